@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.laketail</groupId>
+    <artifactId>laketail</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>laketail-app</artifactId>
+  <description>The command line and the settings file.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.laketail</groupId>
+      <artifactId>laketail-pipeline</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.laketail</groupId>
+      <artifactId>laketail-postgres</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

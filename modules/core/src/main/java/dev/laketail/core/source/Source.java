@@ -1,0 +1,131 @@
+package dev.laketail.core.source;
+
+import dev.laketail.core.LaketailException;
+import dev.laketail.core.Problem;
+import dev.laketail.core.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database that a lake follows. Every method may be called from any thread, connects when it has
+ * to, and fails with a {@link LaketailException}; after {@code SOURCE_UNAVAILABLE} it can be called
+ * again. A lake's id is 16 lower-case hex digits and names what the source keeps for that lake.
+ */
+public interface Source extends AutoCloseable {
+  /** Names the database for people, without any secret. */
+  String describe();
+
+  /**
+   * Describes the selected tables and all that stands in the way of following them. Changes
+   * nothing, and is cheap enough to call every few seconds.
+   *
+   * @param lakeId null for a lake that does not exist yet
+   */
+  Survey survey(@Nullable String lakeId, Predicate<TableName> selected);
+
+  /** The selected tables in a stable order, also those that have a problem. */
+  record Survey(List<SourceTable> tables, List<Problem> problems) {}
+
+  /**
+   * Makes the source keep its log for this lake, or checks that it has done so since {@code
+   * stored}. Called before each {@link #stream}.
+   *
+   * @param tables the tables that are or will be followed
+   * @param stored the last position that the lake stored, or null at first
+   */
+  Attachment attach(String lakeId, List<TableName> tables, @Nullable Position stored);
+
+  /**
+   * Where to stream from.
+   *
+   * @param start never of a lower order than the stored position
+   * @param gap why changes of any table may be missing before {@code start}, if they may
+   */
+  record Attachment(Position start, @Nullable String gap) {}
+
+  /**
+   * Makes the log carry these tables' changes from now on, if it does not already.
+   *
+   * @return each table's signature, for {@link #audit}
+   */
+  Map<TableName, String> follow(String lakeId, List<TableName> tables);
+
+  /**
+   * Looks for what has happened to tables outside the log since their signatures were taken.
+   *
+   * @return an entry for each table whose signature has changed
+   */
+  Map<TableName, Drift> audit(String lakeId, Map<TableName, String> signatures);
+
+  /**
+   * A change to a table that only the catalog shows.
+   *
+   * @param signature replaces the old one
+   * @param gap a sentence that says why the lake may now differ from the table; null if it cannot
+   * @param safeThrough the order up to which the log, as far as it has the old columns, is known to
+   *     be complete; zero if that is unknown
+   */
+  record Drift(String signature, @Nullable String gap, long safeThrough) {}
+
+  /** Reads the transactions after a position, which may be later than the last acknowledged. */
+  LogStream stream(String lakeId, Position from);
+
+  /**
+   * Returns an order at or above that of every transaction that a query has seen so far, and below
+   * that of every transaction that starts later. Needs {@link #attach} first.
+   */
+  long headOrder();
+
+  /**
+   * Cuts a table into chunks, after waiting until every transaction that has written to it so far
+   * is visible to queries. A row that does not change from now on is in exactly one chunk.
+   *
+   * @return short tokens that stay valid across restarts; at most a few thousand
+   */
+  List<String> planCopy(TableName table);
+
+  /**
+   * Reads one chunk in a short transaction of its own.
+   *
+   * @throws LaketailException {@code COPY_OUTDATED} if the table was rewritten since the plan;
+   *     {@code TABLE} if it or one of the columns is gone, has another type or may not be read
+   */
+  void copyChunk(TableName table, List<SourceColumn> columns, String chunk, RowSink sink);
+
+  /** Reads a whole table with the effect of exactly the transactions up to the stamp's order. */
+  void copyExactly(TableName table, List<SourceColumn> columns, RowSink sink);
+
+  /**
+   * Reads the rows that have these keys, after the same wait as {@link #planCopy}.
+   *
+   * @param keys rows with one cell for each of {@code keyColumns}
+   */
+  void copyKeys(
+      TableName table,
+      List<SourceColumn> columns,
+      List<SourceColumn> keyColumns,
+      List<byte[]> keys,
+      RowSink sink);
+
+  /** Says what the source holds for this lake, or returns null if it holds nothing. */
+  @Nullable Retention retention(String lakeId);
+
+  /**
+   * The log that a source keeps for a lake.
+   *
+   * @param reading whether some process is reading it now
+   * @param lagBytes the log written since the last acknowledged position
+   * @param heldBytes the log kept on the source's disk for this lake
+   * @param notice tells a user who stops laketail what is held, any cap, and how to release it
+   */
+  record Retention(boolean reading, long lagBytes, long heldBytes, String notice) {}
+
+  /** Removes what {@link #attach} and {@link #follow} made, and names each thing removed. */
+  List<String> teardown(String lakeId);
+
+  /** Ends every call in progress, which then fails, and closes all connections. */
+  @Override
+  void close();
+}
