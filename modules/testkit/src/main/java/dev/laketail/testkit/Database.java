@@ -86,6 +86,21 @@ public final class Database implements AutoCloseable {
     return rows.isEmpty() ? null : rows.get(0).get(0);
   }
 
+  /**
+   * Returns the rows that a lake should hold for a table, in their {@link Canonical} text.
+   *
+   * @param table as SQL names it, such as {@code shop."Orders"} or {@code ONLY parent}
+   * @param columns unquoted names; none stands for all
+   */
+  public List<List<@Nullable String>> canonicalRows(String table, String... columns) {
+    return new ExpectedRows(this, table, List.of(columns)).toList();
+  }
+
+  /** Sums up what {@link #canonicalRows} would return. */
+  public Checksum checksum(String table, String... columns) {
+    return Checksum.of(new ExpectedRows(this, table, List.of(columns)));
+  }
+
   /** Ends the database's sessions, and drops it with its replication slots. */
   @Override
   public void close() {

@@ -48,13 +48,22 @@ public final class PostgresServer implements AutoCloseable {
 
   /** Starts a server of its own. Each setting is {@code name=value} and overrides the defaults. */
   public static PostgresServer start(int majorVersion, String... settings) {
-    Path binaries =
-        Programs.conda("postgresql-" + majorVersion, "postgresql=" + majorVersion).resolve("bin");
+    Path binaries = PostgresBinaries.of(majorVersion);
     PostgresServer server = Unchecked.get(() -> new PostgresServer(binaries));
     Runtime.getRuntime().addShutdownHook(new Thread(server::close));
     Unchecked.run(() -> server.initialize(settings));
     server.restart();
     return server;
+  }
+
+  /** Returns the newest major version that this machine can install; apt often has only one. */
+  public static int newestVersion() {
+    return PostgresBinaries.newestVersion();
+  }
+
+  /** Returns the shared server for tests that pass on any version. */
+  public static PostgresServer shared() {
+    return shared(newestVersion());
   }
 
   /** Returns this JVM's one server of that version. Do not stop it or change its settings. */

@@ -41,10 +41,7 @@ public final class Programs {
           if (!isOnPath("micromamba")) {
             throw unavailable(name, "micromamba, which would install it, is not on the PATH");
           }
-          List<String> command = new ArrayList<>(List.of("micromamba", "create", "-y", "-q"));
-          command.addAll(List.of("-p", folder.toString(), "-c", "conda-forge"));
-          command.addAll(List.of(packages));
-          run(new ProcessBuilder(command));
+          createEnvironment(folder, packages);
         });
   }
 
@@ -79,6 +76,13 @@ public final class Programs {
           }
         });
     return folder;
+  }
+
+  static void createEnvironment(Path folder, String... packages) {
+    List<String> command = new ArrayList<>(List.of("micromamba", "create", "-y", "-q"));
+    command.addAll(List.of("-p", folder.toString(), "--override-channels", "-c", "conda-forge"));
+    command.addAll(List.of(packages));
+    run(new ProcessBuilder(command));
   }
 
   static boolean isOnPath(String program) {

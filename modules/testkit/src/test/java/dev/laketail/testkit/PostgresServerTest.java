@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class PostgresServerTest {
   @Test
   void keepsSettingsAndRowsAcrossACrashAndLeavesNothingBehind() {
-    PostgresServer server = PostgresServer.start(18, "work_mem=7MB");
+    PostgresServer server = PostgresServer.start(PostgresServer.newestVersion(), "work_mem=7MB");
     try (server) {
       try (Database db = server.createDatabase()) {
         db.execute(
