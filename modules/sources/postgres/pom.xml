@@ -23,6 +23,13 @@
       <artifactId>postgresql</artifactId>
       <version>${pgjdbc.version}</version>
     </dependency>
+    <!-- The compiler warns about the driver's annotations unless it can see them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>

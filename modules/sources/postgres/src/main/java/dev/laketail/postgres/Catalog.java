@@ -1,0 +1,205 @@
+package dev.laketail.postgres;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
+import dev.laketail.core.TableName;
+import dev.laketail.postgres.Column.Generation;
+import dev.laketail.postgres.value.TypeCatalog;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads tables from the system catalogs in a few queries, however many there are. */
+final class Catalog {
+  /** Objects below this oid came with the server. */
+  private static final int FIRST_USER_OID = 16384;
+
+  private final TypeCatalog types = new TypeCatalog();
+
+  /** Runs work that sees the catalogs as they were at one moment. */
+  static <T> T atOneMoment(Connection connection, Connections.Work<T> work) throws SQLException {
+    Sql.execute(connection, "begin isolation level repeatable read read only");
+    T result = work.run(connection);
+    Sql.execute(connection, "commit");
+    return result;
+  }
+
+  /** Lists the users' tables in order, without partitions. */
+  static List<TableName> names(Connection connection) throws SQLException {
+    return Sql.list(
+        connection,
+        """
+        select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace
+        where relkind in ('r', 'p', 'f') and not relispartition and relpersistence <> 't'
+          and c.oid >= ? and nspname <> 'information_schema'
+          and not exists (select from pg_depend
+                          where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
+        order by 1, 2
+        """,
+        Catalog::name,
+        FIRST_USER_OID);
+  }
+
+  /** Names the table that a relation is or belongs to; none if it has been dropped. */
+  static List<TableName> rootOf(Connection connection, long oid) throws SQLException {
+    return Sql.list(
+        connection,
+        """
+        select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace
+        where c.oid = (select coalesce(pg_partition_root(oid)::oid, oid) from cast(? as oid) oid)
+        """,
+        Catalog::name,
+        oid);
+  }
+
+  TypeCatalog types() {
+    return types;
+  }
+
+  /** Reads those of the tables that exist, in the order given, with no regard to publications. */
+  Map<TableName, Table> tables(Connection connection, Collection<TableName> names)
+      throws SQLException {
+    return tables(connection, names, new Publications(connection, Publications.Choice.NONE));
+  }
+
+  Map<TableName, Table> tables(
+      Connection connection, Collection<TableName> names, Publications publications)
+      throws SQLException {
+    List<TableName> wanted = names.stream().distinct().toList();
+    Map<Long, List<Relation>> trees =
+        Sql.list(
+                connection,
+                Relation.TREES,
+                Relation::read,
+                wanted.stream().map(TableName::schema).toArray(String[]::new),
+                wanted.stream().map(TableName::name).toArray(String[]::new))
+            .stream()
+            .collect(groupingBy(Relation::rootOid));
+    Map<Long, List<Column>> columns = columns(connection, trees.keySet());
+    Map<TableName, Table> found = new HashMap<>();
+    trees.forEach(
+        (oid, tree) -> {
+          Table table = new Table(tree, columns.getOrDefault(oid, List.of()), publications);
+          found.put(table.name(), table);
+        });
+    Map<TableName, Table> ordered = new LinkedHashMap<>();
+    wanted.forEach(name -> ordered.computeIfAbsent(name, found::get));
+    return ordered;
+  }
+
+  /**
+   * A word that is part of the text of a type's values and can change with no change to any row.
+   *
+   * @param oid of an enum's label; zero for a field of a composite type
+   */
+  record Label(long oid, String text) {}
+
+  /** Returns the labels of each type in these tables, and of the types nested in it. */
+  static Map<Long, List<Label>> labels(Connection connection, Collection<Table> tables)
+      throws SQLException {
+    List<Long> types =
+        tables.stream()
+            .flatMap(table -> table.columns().stream().map(Column::typeOid))
+            .filter(oid -> oid >= FIRST_USER_OID)
+            .distinct()
+            .toList();
+    if (types.isEmpty()) {
+      return Map.of();
+    }
+    return Sql.list(
+            connection,
+            """
+            with recursive nested(top, oid) as (
+              select oid, oid from unnest(?::text::oid[]) oid
+              union
+              select top, inside from nested join pg_type t using (oid), lateral (
+                values (t.typbasetype), (t.typelem)
+                union all select atttypid from pg_attribute where attrelid = t.typrelid and attnum > 0
+                union all select rngsubtype from pg_range r
+                          where t.typtype in ('r', 'm') and t.oid in
+                            (rngtypid, (to_jsonb(r) ->> 'rngmultitypid')::oid)) parts(inside)
+              where inside <> 0)
+            select top, e.oid, enumlabel::text from nested join pg_enum e on enumtypid = nested.oid
+            union all
+            select top, 0, t.oid || '.' || attnum
+            from nested join pg_type t using (oid) join pg_attribute on attrelid = typrelid
+            where attnum > 0 and not attisdropped
+            order by 1, 2, 3
+            """,
+            row -> Map.entry(row.getLong(1), new Label(row.getLong(2), row.getString(3))),
+            Sql.oids(types))
+        .stream()
+        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
+  }
+
+  /** Returns the bytes in each relation's main file. Unlike the rest, it needs a lock on each. */
+  static Map<Long, Long> heapBytes(Connection connection, List<Relation> relations)
+      throws SQLException {
+    Map<Long, Long> bytes = new HashMap<>();
+    Sql.list(
+            connection,
+            "select oid, pg_relation_size(oid) from unnest(?::text::oid[]) oid",
+            row -> Map.entry(row.getLong(1), row.getLong(2)),
+            Sql.oids(relations.stream().map(Relation::oid).toList()))
+        .forEach(size -> bytes.put(size.getKey(), size.getValue()));
+    return bytes;
+  }
+
+  /** Names each column's = operator, which an extension's type has outside the search path. */
+  static List<String> equalityOperators(Connection connection, List<Column> columns)
+      throws SQLException {
+    return Sql.strings(
+        connection,
+        """
+        select coalesce((select format('operator(%s.=)', oprnamespace::regnamespace)
+                         from pg_operator
+                         where oprname = '=' and oprleft = oprright and oprnamespace = t.typnamespace
+                           and oprleft = t.oid), '=')
+        from unnest(?::text::oid[]) with ordinality wanted(oid, place)
+        join pg_type given using (oid)
+        join pg_type t on t.oid = coalesce(nullif(given.typbasetype, 0), given.oid)
+        order by place
+        """,
+        Sql.oids(columns.stream().map(Column::typeOid).toList()));
+  }
+
+  private Map<Long, List<Column>> columns(Connection connection, Collection<Long> tables)
+      throws SQLException {
+    return Sql.list(
+            connection,
+            """
+            select attrelid, attnum, attname, atttypid, atttypmod, attgenerated, xmin::text
+            from pg_attribute
+            where attrelid in (select unnest(?::text::oid[])) and attnum > 0 and not attisdropped
+            order by attrelid, attnum
+            """,
+            row ->
+                Map.entry(
+                    row.getLong(1),
+                    new Column(
+                        row.getInt(2),
+                        row.getString(3),
+                        row.getLong(4),
+                        types.codec(connection, (int) row.getLong(4), row.getInt(5)),
+                        switch (row.getString(6)) {
+                          case "s" -> Generation.STORED;
+                          case "v" -> Generation.VIRTUAL;
+                          default -> Generation.NONE;
+                        },
+                        row.getString(7))),
+            Sql.oids(tables))
+        .stream()
+        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
+  }
+
+  private static TableName name(ResultSet row) throws SQLException {
+    return new TableName(row.getString(1), row.getString(2));
+  }
+}

@@ -1,0 +1,211 @@
+package dev.laketail.postgres;
+
+import dev.laketail.core.LaketailException;
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.LogStream;
+import dev.laketail.core.source.Position;
+import dev.laketail.core.source.RowSink;
+import dev.laketail.core.source.Source;
+import dev.laketail.core.source.SourceColumn;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A PostgreSQL database, version 13 or later. */
+public final class PostgresSource implements Source {
+  /** How long a new slot waits for one open transaction, and a stream for a sign of life. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Duration patience;
+  private final Connections connections;
+  private final Catalog catalog = new Catalog();
+  private final Owners owners = new Owners();
+  private final PublicationChooser chooser;
+  private final Surveyor surveyor;
+  private final Attacher attacher;
+  private final Auditor auditor;
+  private final Copier copier;
+  private volatile @Nullable Place attached;
+
+  PostgresSource(ConnectionSettings settings, @Nullable String publication, Duration patience) {
+    this.patience = patience;
+    connections = new Connections(settings);
+    chooser = new PublicationChooser(publication, catalog);
+    surveyor = new Surveyor(connections, catalog, chooser);
+    attacher = new Attacher(connections, chooser, patience);
+    auditor = new Auditor(catalog, chooser, owners);
+    copier = new Copier(connections, catalog, owners, patience);
+  }
+
+  public static boolean accepts(String url) {
+    return PostgresUrl.accepts(url);
+  }
+
+  /**
+   * Checks the settings and connects to nothing.
+   *
+   * @param properties the driver's or libpq's parameters, which override the URL's
+   * @param publication a DBA's publications, with commas between them; null to let laketail choose
+   * @param environment where libpq's variables, such as PGPASSWORD, are looked up
+   */
+  public static PostgresSource open(
+      String url,
+      Map<String, String> properties,
+      @Nullable String publication,
+      Map<String, String> environment) {
+    return new PostgresSource(
+        new ConnectionSettings(url, properties, environment), publication, PATIENCE);
+  }
+
+  @Override
+  public String describe() {
+    ConnectionSettings settings = connections.settings();
+    return "postgres://" + settings.user() + "@" + settings.address() + "/" + settings.database();
+  }
+
+  @Override
+  public Survey survey(@Nullable String lakeId, Predicate<TableName> selected) {
+    return connections.call(
+        connection ->
+            Catalog.atOneMoment(connection, same -> surveyor.survey(same, lakeId, selected)));
+  }
+
+  @Override
+  public Attachment attach(String lakeId, List<TableName> tables, @Nullable Position stored) {
+    Place place = stored == null ? null : Place.of(stored);
+    return connections.call(
+        connection -> {
+          Attachment attachment =
+              connections.callReplication(
+                  replication -> attacher.attach(connection, replication, lakeId, tables, place));
+          attached = Place.of(attachment.start());
+          auditor.recognize(connection, lakeId, tables);
+          return attachment;
+        });
+  }
+
+  @Override
+  public Map<TableName, String> follow(String lakeId, List<TableName> tables) {
+    return connections.call(connection -> auditor.follow(connection, lakeId, tables));
+  }
+
+  @Override
+  public Map<TableName, Drift> audit(String lakeId, Map<TableName, String> signatures) {
+    return connections.call(
+        connection ->
+            auditor.audit(
+                connection, lakeId, signatures, same -> attached == null ? 0L : headOrder(same)));
+  }
+
+  @Override
+  public LogStream stream(String lakeId, Position from) {
+    Connection replication = connections.openReplication();
+    try {
+      return stream(replication, lakeId, Place.of(from));
+    } catch (SQLException | IOException e) {
+      connections.discard(replication);
+      SQLException cause = e instanceof IOException io ? Wire.broken(io) : (SQLException) e;
+      // The slot was dropped or invalidated a moment ago; the next attach reports it.
+      throw Failures.state(cause).matches(Failures.NO_SUCH_OBJECT + "|55000")
+          ? changedSinceAttach()
+          : connections.failure(cause);
+    } catch (RuntimeException e) {
+      connections.discard(replication);
+      throw e;
+    }
+  }
+
+  @Override
+  public long headOrder() {
+    return connections.call(this::headOrder);
+  }
+
+  @Override
+  public List<String> planCopy(TableName table) {
+    return copier.plan(table);
+  }
+
+  @Override
+  public void copyChunk(TableName table, List<SourceColumn> columns, String chunk, RowSink sink) {
+    copier.copyChunk(table, columns, Chunk.parse(chunk), sink);
+  }
+
+  @Override
+  public void copyExactly(TableName table, List<SourceColumn> columns, RowSink sink) {
+    copier.copyExactly(table, columns, attachedOrThrow(), sink);
+  }
+
+  @Override
+  public void copyKeys(
+      TableName table,
+      List<SourceColumn> columns,
+      List<SourceColumn> keyColumns,
+      List<byte[]> keys,
+      RowSink sink) {
+    copier.copyKeys(table, columns, keyColumns, keys, sink);
+  }
+
+  @Override
+  public @Nullable Retention retention(String lakeId) {
+    return connections
+        .call(connection -> Optional.ofNullable(Slot.find(connection, lakeId)))
+        .map(Slot::retention)
+        .orElse(null);
+  }
+
+  @Override
+  public List<String> teardown(String lakeId) {
+    return connections.call(connection -> attacher.teardown(connection, lakeId));
+  }
+
+  @Override
+  public void close() {
+    connections.close();
+  }
+
+  private LogStream stream(Connection replication, String lakeId, Place from)
+      throws SQLException, IOException {
+    Place server = ServerLog.identify(replication);
+    if (!ServerLog.contains(replication, server, from)) {
+      throw changedSinceAttach();
+    }
+    Publications.Choice publications =
+        connections.call(connection -> chooser.choose(connection, lakeId, List.of()));
+    ReplicationStream stream =
+        new ReplicationStream(
+            connections,
+            replication,
+            new LoggedRelations(connections, catalog, owners, publications),
+            server.at(from.lsn()).inEpoch(from.epoch()),
+            patience,
+            attacher::giveUpSlot);
+    stream.start(Slot.nameFor(lakeId), publications.names());
+    // The server would start later than asked without a word. Now nobody else can move the slot.
+    if (!connections.call(connection -> Slot.hasLogFrom(connection, lakeId, from.lsn()))) {
+      stream.close();
+      throw changedSinceAttach();
+    }
+    return stream;
+  }
+
+  private long headOrder(Connection connection) throws SQLException {
+    return attachedOrThrow().at(ServerLog.head(connection)).order();
+  }
+
+  private Place attachedOrThrow() {
+    return Objects.requireNonNull(attached, "attach comes first");
+  }
+
+  private static LaketailException changedSinceAttach() {
+    return new LaketailException(
+        LaketailException.Kind.SOURCE_UNAVAILABLE,
+        "The server or the replication slot changed while laketail was connecting.");
+  }
+}
