@@ -52,6 +52,7 @@ final class Meter {
     }
     Instant exited = Instant.now();
     if (process.exitValue() != 0) {
+      scratch.requireOpen(); // If Ctrl-C ended the process, its log is of no interest.
       throw failure(entrant + " exited with status " + process.exitValue(), folder);
     }
     Duration cpu = ProcFiles.cpuOfEndedChildren(ProcessHandle.current()).minus(cpuBefore);

@@ -47,7 +47,7 @@ final class Scratch implements AutoCloseable {
     }
   }
 
-  private void requireOpen() {
+  synchronized void requireOpen() {
     if (closed) {
       throw new BenchmarkFailure("The benchmark was stopped.");
     }
