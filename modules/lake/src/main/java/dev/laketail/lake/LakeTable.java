@@ -1,0 +1,296 @@
+package dev.laketail.lake;
+
+import dev.laketail.core.LaketailException;
+import dev.laketail.core.LaketailException.Kind;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.BaseTransaction;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.Transactions;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg table whose commits carry progress. A commit lands once or not at all, and only on top
+ * of the last commit that this handle saw; otherwise the writer is fenced.
+ */
+public final class LakeTable {
+  private static final int COMMIT_ATTEMPTS = 5;
+  private static final int KEPT_SNAPSHOTS = 100;
+
+  private static final Map<String, String> PROPERTIES =
+      Map.of(
+          TableProperties.FORMAT_VERSION, "2",
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+          TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20",
+          TableProperties.COMMIT_NUM_RETRIES, "0");
+
+  private final Catalog catalog;
+  private final TableIdentifier name;
+  private @Nullable TableOperations operations;
+  private @Nullable CommitMark mark;
+
+  /** What a commit needs of other engines' commits since our last one. */
+  public enum Expect {
+    ANYTHING,
+    /** They may have compacted, but not rolled back. */
+    ROWS_KEPT,
+    /** There were none, so every row is where we left it. */
+    UNTOUCHED
+  }
+
+  /** The new and empty form of a table, which readers see only once it is committed. */
+  public record Draft(TableOperations operations, TableMetadata metadata) {
+    public TableFiles files() {
+      return new TableFiles(metadata, operations.temp(metadata));
+    }
+  }
+
+  LakeTable(Catalog catalog, TableIdentifier name) {
+    this.catalog = catalog;
+    this.name = name;
+    mark = CommitMark.of(reload());
+  }
+
+  public synchronized boolean exists() {
+    return operations != null;
+  }
+
+  /** Returns the progress of the last commit, or null if the table is missing or not ours. */
+  public synchronized @Nullable String progress() {
+    return mark == null ? null : mark.progress();
+  }
+
+  /** Whether the table, as last loaded, is as a commit with this expectation needs it. */
+  public synchronized boolean meets(Expect expectation) {
+    return operations != null && meets(expectation, operations.current());
+  }
+
+  public synchronized TableFiles files() {
+    return new TableFiles(loaded().current(), loaded());
+  }
+
+  /** Lists the data files that may hold matching rows, with their statistics. */
+  public List<DataFile> dataFiles(Expression filter) {
+    Table table;
+    synchronized (this) {
+      table = new BaseTable(loaded(), name.toString());
+      table.refresh();
+    }
+    try (CloseableIterable<FileScanTask> tasks =
+        table.newScan().filter(filter).includeColumnStats().planFiles()) {
+      List<DataFile> files = new ArrayList<>();
+      for (FileScanTask task : tasks) {
+        if (!task.deletes().isEmpty()) {
+          throw new ForeignChangeException(name.toString());
+        }
+        files.add(task.file());
+      }
+      return files;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public synchronized Draft draft(Schema schema, PartitionSpec spec) {
+    TableMetadata current = reload();
+    if (current != null && CommitMark.of(current) == null) {
+      throw new LaketailException(
+          Kind.SETUP,
+          "The lake has a table %s that laketail did not make. Choose another name with `as`, or another namespace."
+              .formatted(name));
+    }
+    if (current == null) {
+      mark = null;
+    }
+    BaseTransaction transaction =
+        (BaseTransaction)
+            catalog
+                .buildTable(name, schema)
+                .withPartitionSpec(spec)
+                .withProperties(PROPERTIES)
+                .createOrReplaceTransaction();
+    return new Draft(transaction.underlyingOps(), transaction.currentMetadata());
+  }
+
+  /** Creates the table from a draft, or replaces all that it held, in one commit. */
+  public synchronized void publish(Draft draft, FileSet files, String progress) {
+    commit(
+        draft.operations(),
+        Expect.ANYTHING,
+        progress,
+        conditional -> {
+          Transaction transaction =
+              Transactions.createOrReplaceTableTransaction(
+                  name.toString(), conditional, draft.metadata());
+          if (!files.isEmpty()) {
+            add(files, transaction.newRowDelta());
+          }
+          transaction.commitTransaction();
+        });
+  }
+
+  /**
+   * Adds files, if any, and records the progress.
+   *
+   * @throws ForeignChangeException if the table is not as expected
+   */
+  public synchronized void commit(FileSet files, String progress, Expect expectation) {
+    commit(
+        loaded(),
+        expectation,
+        progress,
+        conditional -> {
+          if (files.isEmpty()) {
+            TableMetadata base = conditional.refresh();
+            conditional.commit(base, base);
+          } else {
+            add(files, new BaseTable(conditional, name.toString()).newRowDelta());
+          }
+        });
+  }
+
+  public synchronized void updateSchema(Consumer<UpdateSchema> change) {
+    Table table = new BaseTable(loaded(), name.toString());
+    table.refresh();
+    UpdateSchema update = table.updateSchema();
+    change.accept(update);
+    update.commit();
+  }
+
+  @Override
+  public String toString() {
+    return name.toString();
+  }
+
+  private static void add(FileSet files, RowDelta delta) {
+    files.data().forEach(delta::addRows);
+    files.deletes().forEach(delta::addDeletes);
+    delta.commit();
+  }
+
+  private void commit(
+      TableOperations target,
+      Expect expectation,
+      String progress,
+      Consumer<TableOperations> change) {
+    String id = CommitMark.newId();
+    AtomicReference<TableMetadata> offered = new AtomicReference<>();
+    TableOperations conditional =
+        new ConditionalOperations(
+            target,
+            (base, changed) -> {
+              check(base, expectation);
+              return offered.updateAndGet(
+                  earlier -> CommitMark.stamp(expireSnapshots(changed), id, progress));
+            });
+    for (int attempt = 1; ; attempt++) {
+      try {
+        change.accept(conditional);
+        operations = target;
+        mark = CommitMark.of(offered.get());
+        return;
+      } catch (CommitStateUnknownException | NoSuchTableException e) {
+        TableMetadata current = reload();
+        CommitMark found = CommitMark.of(current);
+        if (found != null && found.id().equals(id)) {
+          mark = found;
+          return;
+        }
+        check(current, expectation);
+        if (attempt == COMMIT_ATTEMPTS) {
+          throw new LaketailException(
+              Kind.FAILURE,
+              "The catalog refused %d times to commit to %s: %s. Nothing is lost; start again once it works."
+                  .formatted(attempt, name, rootCause(e)),
+              e);
+        }
+      }
+    }
+  }
+
+  private void check(@Nullable TableMetadata base, Expect expectation) {
+    if (base == null && mark != null) {
+      throw new ForeignChangeException(name.toString());
+    }
+    CommitMark found = CommitMark.of(base);
+    if (!Objects.equals(found == null ? null : found.id(), mark == null ? null : mark.id())) {
+      throw new LaketailException(
+          Kind.FENCED,
+          "Another laketail has taken over %s, so this one stops. Run only one for each lake."
+              .formatted(name));
+    }
+    if (base != null && !meets(expectation, base)) {
+      throw new ForeignChangeException(name.toString());
+    }
+  }
+
+  private boolean meets(Expect expectation, TableMetadata table) {
+    return switch (expectation) {
+      case ANYTHING -> true;
+      case ROWS_KEPT -> mark != null && !mark.isUndoneIn(table);
+      case UNTOUCHED -> mark != null && mark.isCurrentIn(table);
+    };
+  }
+
+  /** Keeps the metadata small. No file is deleted, so running queries are safe. */
+  private static TableMetadata expireSnapshots(TableMetadata table) {
+    int excess = table.snapshots().size() - KEPT_SNAPSHOTS;
+    if (excess < KEPT_SNAPSHOTS / 5) {
+      return table;
+    }
+    List<Long> named = table.refs().values().stream().map(ref -> ref.snapshotId()).toList();
+    return TableMetadata.buildFrom(table)
+        .removeSnapshots(
+            table.snapshots().subList(0, excess).stream()
+                .map(snapshot -> snapshot.snapshotId())
+                .filter(snapshotId -> !named.contains(snapshotId))
+                .toList())
+        .build();
+  }
+
+  private @Nullable TableMetadata reload() {
+    try {
+      operations = ((HasTableOperations) catalog.loadTable(name)).operations();
+      return operations.current();
+    } catch (NoSuchTableException e) {
+      operations = null;
+      return null;
+    }
+  }
+
+  private TableOperations loaded() {
+    if (operations == null) {
+      throw new ForeignChangeException(name.toString());
+    }
+    return operations;
+  }
+
+  private static String rootCause(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause == null ? String.valueOf(failure.getMessage()) : rootCause(cause);
+  }
+}

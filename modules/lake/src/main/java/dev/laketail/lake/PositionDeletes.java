@@ -1,0 +1,68 @@
+package dev.laketail.lake;
+
+import dev.laketail.core.RowBuilder;
+import dev.laketail.lake.parquet.ChunkEncoder;
+import dev.laketail.lake.parquet.ChunkFile;
+import dev.laketail.lake.parquet.ColumnChunk;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedMap;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.io.DeleteSchemaUtil;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.parquet.schema.MessageType;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Writes the dead rows of one partition as an Iceberg v2 position delete file. */
+public final class PositionDeletes {
+  private static final MessageType SCHEMA =
+      ParquetSchemaUtil.convert(DeleteSchemaUtil.pathPosSchema(), "table");
+  private static final int GROUP_ROWS = 1 << 17;
+
+  private PositionDeletes() {}
+
+  /** Takes the dead positions of each data file, by its location. */
+  public static DeleteFile write(
+      TableFiles table, Partition partition, SortedMap<String, RoaringBitmap> dead) {
+    ChunkFile file = table.create("-deletes", SCHEMA);
+    long total = dead.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+    byte[][] paths = new byte[(int) Math.min(total, GROUP_ROWS)][];
+    byte[][] positions = new byte[paths.length][];
+    RowBuilder row = new RowBuilder();
+    int count = 0;
+    for (var entry : dead.entrySet()) {
+      byte[] path = row.addString(entry.getKey()).build();
+      for (IntIterator each = entry.getValue().getIntIterator(); each.hasNext(); ) {
+        if (count == paths.length) {
+          append(file, paths, positions);
+          count = 0;
+        }
+        paths[count] = path;
+        positions[count++] = row.addLong(each.next()).build();
+      }
+    }
+    append(file, Arrays.copyOf(paths, count), Arrays.copyOf(positions, count));
+    ChunkFile.Summary written = file.finish(MetricsConfig.forPositionDelete());
+    return FileMetadata.deleteFileBuilder(table.spec())
+        .ofPositionDeletes()
+        .withPath(written.location())
+        .withFormat(FileFormat.PARQUET)
+        .withPartition(partition)
+        .withFileSizeInBytes(written.bytes())
+        .withMetrics(written.metrics())
+        .withSplitOffsets(written.splitOffsets())
+        .build();
+  }
+
+  private static void append(ChunkFile file, byte[][] paths, byte[][] positions) {
+    List<ColumnChunk> chunks = new ArrayList<>();
+    chunks.addAll(ChunkEncoder.encode(SCHEMA.getColumns().subList(0, 1), paths));
+    chunks.addAll(ChunkEncoder.encode(SCHEMA.getColumns().subList(1, 2), positions));
+    file.append(paths.length, chunks);
+  }
+}
