@@ -84,6 +84,11 @@ public final class PostgresServer implements AutoCloseable {
     return folder.resolve("data");
   }
 
+  /** Returns where the server looks for compiled glibc locales before the system's folder. */
+  public Path localeDirectory() {
+    return folder.resolve("locales");
+  }
+
   public Path logFile() {
     return folder.resolve("server.log");
   }
@@ -180,6 +185,8 @@ public final class PostgresServer implements AutoCloseable {
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
     builder.environment().put("PGDATA", dataDirectory().toString());
+    builder.environment().put("LOCPATH", localeDirectory().toString());
+    builder.environment().put("LC_ALL", "C");
     Programs.run(builder);
   }
 }

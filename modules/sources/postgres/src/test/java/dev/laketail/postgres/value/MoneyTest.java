@@ -18,9 +18,10 @@ class MoneyTest {
   @ParameterizedTest
   @CsvSource({"0, -1234", "2, -1234.56", "3, -1234.567"})
   void keepsItsWorthInEveryCurrency(int decimals, BigDecimal amount) throws Exception {
-    assumeTrue(Files.isExecutable(LOCALEDEF), "It needs glibc's localedef, which is not installed.");
+    assumeTrue(
+        Files.isExecutable(LOCALEDEF), "It needs glibc's localedef, which is not installed.");
     Database db = PostgresServer.shared().createDatabase();
-    Path locale = compileLocale(db.server().dataDirectory().resolveSibling(db.name()), decimals);
+    String locale = compileLocale(db.server().localeDirectory(), decimals);
     db.execute("ALTER DATABASE " + db.name() + " SET lc_monetary = '" + locale + "'");
     try (Wire wire = new Wire(db)) {
       db.execute("CREATE TABLE t AS SELECT (" + amount + ")::money AS v");
@@ -35,7 +36,7 @@ class MoneyTest {
   }
 
   /** Few machines have a locale for yen or dinars, so the test makes its own. */
-  private static Path compileLocale(Path folder, int decimals) throws Exception {
+  private static String compileLocale(Path folder, int decimals) throws Exception {
     Files.createDirectories(folder);
     Files.writeString(
         folder.resolve("charmap"),
@@ -68,12 +69,13 @@ class MoneyTest {
         END LC_MONETARY
         """
             .formatted(decimals));
+    String name = "money" + decimals;
     // It warns of the categories left out, so its exit status says nothing.
-    new ProcessBuilder(LOCALEDEF.toString(), "-c", "-f", "./charmap", "-i", "./source", "./locale")
+    new ProcessBuilder(LOCALEDEF.toString(), "-c", "-f", "./charmap", "-i", "./source", "./" + name)
         .directory(folder.toFile())
         .redirectError(ProcessBuilder.Redirect.DISCARD)
         .start()
         .waitFor();
-    return folder.resolve("locale");
+    return name;
   }
 }

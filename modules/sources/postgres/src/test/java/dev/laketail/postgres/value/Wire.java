@@ -54,7 +54,7 @@ final class Wire implements AutoCloseable {
       db.execute("ALTER DATABASE " + db.name() + " SET " + setting);
     }
     db.execute(
-        "CREATE PUBLICATION everything FOR ALL TABLES",
+        "CREATE PUBLICATION everything FOR ALL TABLES WITH (publish = insert)",
         "SELECT pg_create_logical_replication_slot(current_database(), 'pgoutput')");
     connection = db.connect();
     // Tables come back under the same name with another type, which a kept plan would not survive.
