@@ -29,7 +29,7 @@ final class ArrayCodec extends PrintedCodec {
       }
     }
     // The text is intact: only numbers and times can be raw, and they have nothing to unescape.
-    out.startRaw().addNull().addBytes(bytes, offset, length);
+    ServerText.add(bytes, offset, length, out.startRaw().addNull());
   }
 
   @Override

@@ -12,7 +12,6 @@ final class StringCodecs {
   static final ColumnCodec JSONB = new Text(1);
 
   static final ColumnCodec UUID = new Uuid();
-  static final ColumnCodec SINGLE_BYTE = new SingleByte();
   static final ColumnCodec ANY = new Any();
 
   private StringCodecs() {}
@@ -59,22 +58,6 @@ final class StringCodecs {
     }
   }
 
-  /** The type "char". Before version 15 it prints a high byte as it is, which is not UTF-8. */
-  private static final class SingleByte extends PrintedCodec {
-    SingleByte() {
-      super(ValueType.STRING);
-    }
-
-    @Override
-    public void readText(byte[] bytes, int offset, int length, RowBuilder out) {
-      if (length == 1 && bytes[offset] < 0) {
-        out.addString("\\" + Integer.toOctalString(bytes[offset] & 0xff));
-      } else {
-        out.addBytes(bytes, offset, length);
-      }
-    }
-  }
-
   private static final class Any extends PrintedCodec {
     Any() {
       super(ValueType.STRING);
@@ -82,7 +65,7 @@ final class StringCodecs {
 
     @Override
     public void readText(byte[] bytes, int offset, int length, RowBuilder out) {
-      out.addBytes(bytes, offset, length);
+      ServerText.add(bytes, offset, length, out);
     }
   }
 }

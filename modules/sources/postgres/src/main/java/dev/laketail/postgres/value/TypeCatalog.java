@@ -82,7 +82,6 @@ public final class TypeCatalog {
       case Oid.TEXT, Oid.VARCHAR, Oid.BPCHAR, Oid.NAME, Oid.JSON -> StringCodecs.TEXT;
       case Oid.JSONB -> StringCodecs.JSONB;
       case Oid.UUID -> StringCodecs.UUID;
-      case Oid.CHAR -> StringCodecs.SINGLE_BYTE;
       default -> lookUp(connection, typeOid, typmod);
     };
   }

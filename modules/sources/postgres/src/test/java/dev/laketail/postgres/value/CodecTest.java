@@ -94,14 +94,25 @@ class CodecTest {
         .isEqualTo(ValueType.STRING);
   }
 
-  @Test
-  void keepsAHighByteValidOnAServerThatPrintsItAsItIs() throws Exception {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          (-1)::"char"                         | \\377
+          (-61, '重量', -128)::mixed           | (\\303,重量,\\200)
+          ARRAY[[(-1)::"char"], ['a'::"char"]] | {{\\377},{a}}
+          """)
+  void staysUtf8OnAServerThatPrintsAHighByteAsItIs(String expression, String text)
+      throws Exception {
     try (Wire old = new Wire(PostgresServer.shared(13).createDatabase())) {
-      old.db.execute("CREATE TABLE t AS SELECT (-1)::\"char\" AS v");
+      old.db.execute(
+          "CREATE TYPE mixed AS (a \"char\", b text, c \"char\")",
+          "CREATE TABLE t AS SELECT " + expression + " AS v");
       ColumnCodec codec = old.codec("t");
-      byte[] expected = new RowBuilder().addString("\\377").build();
-      assertThat(old.logged().get(0).cell(codec::readText)).isEqualTo(expected);
-      assertThat(old.copied("t").get(0).cell(codec::readBinary)).isEqualTo(expected);
+      byte[] cell = old.logged().get(0).cell(codec::readText);
+      assertThat(old.copied("t").get(0).cell(codec::readBinary)).isEqualTo(cell);
+      assertThat(Cells.isRaw(cell, 0) ? rawText(cell) : Cells.stringValue(cell, 0)).isEqualTo(text);
     }
   }
 
