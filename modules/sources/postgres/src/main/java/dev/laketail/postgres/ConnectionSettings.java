@@ -83,7 +83,8 @@ final class ConnectionSettings {
         });
     for (Map.Entry<String, String> given : PostgresUrl.parse(url).entrySet()) {
       if (!isKnown(given.getKey())) {
-        boolean mayBePassword = url.contains("password=") || url.indexOf('?') < url.indexOf('@');
+        boolean mayBePassword =
+            url.contains("password=") || url.indexOf('?') < url.lastIndexOf('@');
         throw PostgresUrl.malformed(
             "has an unknown parameter" + (mayBePassword ? "" : ", " + given.getKey()));
       }

@@ -93,6 +93,7 @@ final class Connections {
     Properties properties = settings.driverProperties();
     PGProperty.REPLICATION.set(properties, "database");
     PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
+    properties.putIfAbsent(PGProperty.SOCKET_FACTORY.getName(), BurstSocketFactory.class.getName());
     return connect(properties);
   }
 
@@ -146,7 +147,7 @@ final class Connections {
       connection = Objects.requireNonNull(new Driver().connect(settings.jdbcUrl(), properties));
       open.add(connection);
       requireOpen();
-      probeWhenSilent(Wire.socketOf(connection));
+      probeWhenSilent(Wire.driverStream(connection).getSocket());
       configure(connection);
       return connection;
     } catch (SQLException e) {

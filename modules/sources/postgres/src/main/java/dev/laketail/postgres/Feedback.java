@@ -34,16 +34,12 @@ final class Feedback {
 
   void acknowledge(long lsn) {
     storedLsn.accumulateAndGet(lsn, Math::max);
-    hurry();
-  }
-
-  void hurry() {
     LockSupport.unpark(thread);
   }
 
   void stop() {
     stopped = true;
-    hurry();
+    LockSupport.unpark(thread);
   }
 
   /**

@@ -39,7 +39,9 @@ final class PostgresUrl {
       throw malformed("does not start with postgres://");
     }
     Matcher parts = PARTS.matcher(url.substring(scheme.end()));
-    if (!parts.matches()) {
+    if (!parts.matches()
+        || (parts.group("password") != null
+            && url.lastIndexOf('@') > scheme.end() + parts.end("password"))) {
       throw malformed("has an @ after its host");
     }
     Map<String, String> parameters = new LinkedHashMap<>();

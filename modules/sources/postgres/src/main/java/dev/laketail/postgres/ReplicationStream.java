@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +32,7 @@ final class ReplicationStream implements LogStream {
   private final Consumer<String> giveUpSlot;
   private final int serverPid;
   private final Wire wire;
+  private final @Nullable BurstSocketFactory bursts;
   private final PgOutputDecoder decoder;
   private final Feedback feedback;
   private final ReentrantLock reading = new ReentrantLock();
@@ -59,6 +61,11 @@ final class ReplicationStream implements LogStream {
     PGConnection driver = connection.unwrap(PGConnection.class);
     serverPid = driver.getBackendPID();
     wire = new Wire(connection);
+    // A user's own socket factory, such as a cloud's connector, is read without bursts.
+    bursts =
+        Wire.driverStream(connection).getSocketFactory() instanceof BurstSocketFactory ours
+            ? ours
+            : null;
     boolean uncheckedText = "SQL_ASCII".equals(driver.getParameterStatus("server_encoding"));
     decoder = new PgOutputDecoder(relations, from, uncheckedText);
     feedback = new Feedback(wire, () -> decoder.reached().lsn());
@@ -78,6 +85,9 @@ final class ReplicationStream implements LogStream {
                 Sql.literal(publications.stream().map(Sql::quote).collect(joining(",")))));
     wire.skipTo(Wire.COPY_BOTH);
     feedback.start();
+    if (bursts != null) {
+      bursts.startBursts();
+    }
   }
 
   @Override
@@ -93,7 +103,7 @@ final class ReplicationStream implements LogStream {
         long limit = wire.consumed() + POLL_BYTES;
         do {
           receive(listener);
-        } while (wire.hasBuffered() && wire.consumed() < limit);
+        } while (hasBuffered() && wire.consumed() < limit);
       } else {
         noteSilence();
       }
@@ -131,6 +141,10 @@ final class ReplicationStream implements LogStream {
     } finally {
       connections.discard(connection);
     }
+  }
+
+  private boolean hasBuffered() throws IOException {
+    return wire.hasBuffered() || (bursts != null && bursts.hasBuffered());
   }
 
   private void receive(LogListener listener) throws IOException, SQLException {

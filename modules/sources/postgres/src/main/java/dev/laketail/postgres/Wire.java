@@ -58,16 +58,15 @@ final class Wire {
   private long messageEnd;
 
   Wire(Connection connection) throws SQLException, IOException {
-    socket = socketOf(connection);
+    socket = driverStream(connection).getSocket();
     in = socket.getInputStream();
   }
 
-  static Socket socketOf(Connection connection) throws SQLException {
+  static PGStream driverStream(Connection connection) throws SQLException {
     try {
       Field stream = QueryExecutorBase.class.getDeclaredField("pgStream");
       stream.setAccessible(true);
-      return ((PGStream) stream.get(connection.unwrap(BaseConnection.class).getQueryExecutor()))
-          .getSocket();
+      return (PGStream) stream.get(connection.unwrap(BaseConnection.class).getQueryExecutor());
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("This version of the PostgreSQL driver is not supported", e);
     }
