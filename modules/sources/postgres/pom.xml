@@ -42,4 +42,9 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <properties>
+    <!-- The heap in which a value of 100 MB has to pass. -->
+    <argLine>-Xmx512m</argLine>
+  </properties>
 </project>

@@ -68,6 +68,9 @@ final class Attacher {
     unreadable = null;
     chooser.settle(lakeId, choice);
     if (choice.own()) {
+      for (String statement : new Publisher(choice.names()).restore(publications)) {
+        Sql.execute(connection, statement);
+      }
       for (String statement : Publisher.retain(publications, Set.copyOf(tables))) {
         Publisher.attempt(connection, List.of(statement));
       }

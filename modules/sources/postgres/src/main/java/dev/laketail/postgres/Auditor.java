@@ -141,10 +141,7 @@ final class Auditor {
     Publisher publisher = new Publisher(view.publications().names());
     boolean moved = false;
     for (Table table : view.tables().values()) {
-      boolean movable =
-          followed.contains(table.name())
-              && table.root().access().own()
-              && view.publications().missing().isEmpty();
+      boolean movable = followed.contains(table.name()) && table.root().access().own();
       List<String> statements = movable ? publisher.place(table) : publisher.protect(table);
       if (!statements.isEmpty()) {
         Publisher.attempt(connection, statements);
@@ -152,6 +149,16 @@ final class Auditor {
       }
     }
     return moved;
+  }
+
+  /** The pipeline answers this failure by attaching again, which repairs them. */
+  private static void requireIntact(Publications own) {
+    if (!own.missing().isEmpty() || !new Publisher(own.names()).restore(own).isEmpty()) {
+      throw new LaketailException(
+          LaketailException.Kind.SOURCE_UNAVAILABLE,
+          "One of the publications %s was dropped or edited, and laketail has to set it up again."
+              .formatted(String.join(" and ", own.names())));
+    }
   }
 
   private View read(Connection connection, String lakeId, Collection<TableName> names)
@@ -162,6 +169,7 @@ final class Auditor {
           Publications publications = new Publications(same, chooser.choose(same, lakeId, names));
           List<TableName> wanted = new ArrayList<>(names);
           if (publications.own()) {
+            requireIntact(publications);
             publications
                 .listed()
                 .forEach(m -> wanted.add(Objects.requireNonNull(m.listed()).root()));

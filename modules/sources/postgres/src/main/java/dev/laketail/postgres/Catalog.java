@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads tables from the system catalogs in a few queries, however many there are. */
 final class Catalog {
@@ -72,6 +73,18 @@ final class Catalog {
   Map<TableName, Table> tables(
       Connection connection, Collection<TableName> names, Publications publications)
       throws SQLException {
+    return read(connection, names, publications, 0);
+  }
+
+  /** Reads a table with only the partitions on the way to one leaf. */
+  @Nullable Table branch(Connection connection, TableName name, long leafOid) throws SQLException {
+    Publications none = new Publications(connection, Publications.Choice.NONE);
+    return read(connection, List.of(name), none, leafOid).get(name);
+  }
+
+  private Map<TableName, Table> read(
+      Connection connection, Collection<TableName> names, Publications publications, long leafOid)
+      throws SQLException {
     List<TableName> wanted = names.stream().distinct().toList();
     Map<Long, List<Relation>> trees =
         Sql.list(
@@ -79,7 +92,9 @@ final class Catalog {
                 Relation.TREES,
                 Relation::read,
                 wanted.stream().map(TableName::schema).toArray(String[]::new),
-                wanted.stream().map(TableName::name).toArray(String[]::new))
+                wanted.stream().map(TableName::name).toArray(String[]::new),
+                leafOid,
+                leafOid)
             .stream()
             .collect(groupingBy(Relation::rootOid));
     Map<Long, List<Column>> columns = columns(connection, trees.keySet());

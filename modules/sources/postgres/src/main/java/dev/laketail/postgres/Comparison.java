@@ -40,6 +40,14 @@ record Comparison(Table table, Signature was, Signature now) {
     if (wasRewritten()) {
       return "ALTER TABLE has rewritten the values of " + table.name() + ".";
     }
+    // Only a table that a publication names is kept from being made unlogged.
+    if (changed(Part.FILES)
+        && changed(Part.TOAST_TABLES)
+        && !changed(Part.COLUMNS)
+        && !columnsAdded()
+        && table.leaves().stream().anyMatch(leaf -> table.publications().naming(leaf).isEmpty())) {
+      return table.name() + " was rebuilt in a way that may mean it was unlogged for a while.";
+    }
     if (changed(Part.FILES) && table.publishedAsRoot()) {
       return "A partition of %s was truncated or rewritten, which publish_via_partition_root keeps out of the log."
           .formatted(table.name());

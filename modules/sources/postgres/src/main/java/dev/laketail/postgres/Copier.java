@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** Plans and runs the reads of tables. */
 final class Copier {
@@ -57,13 +58,20 @@ final class Copier {
         name,
         connection -> {
           Sql.execute(connection, BEGIN_SNAPSHOT);
-          Table table = lock(connection, name);
+          Sql.execute(connection, "lock table only " + Sql.quote(name) + " in access share mode");
+          Table table = require(name, catalog.branch(connection, name, chunk.leafOid()));
           TableReader reader = new TableReader(connection, table, columns);
           Relation leaf =
               table.relations().stream()
                   .filter(r -> r.oid() == chunk.leafOid() && r.filenode() == chunk.filenode())
                   .findAny()
                   .orElseThrow(() -> outdated(name));
+          if (leaf.oid() != leaf.rootOid()) {
+            reader.lockLeaf(leaf);
+            if (!isAsInSnapshot(connection, table)) {
+              throw outdated(name);
+            }
+          }
           sink.begin(stamp(connection));
           if (!leaf.partitioned()) {
             readLeaf(reader, name, leaf, chunk.condition(), sink);
@@ -178,7 +186,10 @@ final class Copier {
   }
 
   private Table find(Connection connection, TableName name) throws SQLException {
-    Table table = catalog.tables(connection, List.of(name)).get(name);
+    return require(name, catalog.tables(connection, List.of(name)).get(name));
+  }
+
+  private static Table require(TableName name, @Nullable Table table) {
     if (table == null) {
       throw new LaketailException(LaketailException.Kind.TABLE, name + " no longer exists.");
     }

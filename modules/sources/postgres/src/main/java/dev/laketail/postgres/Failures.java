@@ -86,7 +86,11 @@ final class Failures {
     String cause = "PostgreSQL at " + settings.address();
     if (state.startsWith("22")) {
       return new LaketailException(
-          FAILURE, cause + " cannot convert a value (SQLSTATE " + state + "). See its log.");
+          FAILURE,
+          cause
+              + " cannot send a value (SQLSTATE "
+              + state
+              + "), such as a character that UTF-8 lacks. The server's log shows it.");
     }
     if (state.startsWith("08") || state.startsWith("57P")) {
       return new LaketailException(

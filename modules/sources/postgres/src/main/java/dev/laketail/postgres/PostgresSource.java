@@ -93,7 +93,9 @@ public final class PostgresSource implements Source {
 
   @Override
   public Map<TableName, String> follow(String lakeId, List<TableName> tables) {
-    return connections.call(connection -> auditor.follow(connection, lakeId, tables));
+    return tables.isEmpty()
+        ? Map.of()
+        : connections.call(connection -> auditor.follow(connection, lakeId, tables));
   }
 
   @Override

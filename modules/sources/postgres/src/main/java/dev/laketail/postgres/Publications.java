@@ -5,6 +5,7 @@ import java.sql.Array;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,6 +98,10 @@ final class Publications {
 
   List<String> names() {
     return choice.names();
+  }
+
+  Collection<Publication> all() {
+    return byOid.values();
   }
 
   List<String> missing() {

@@ -67,11 +67,27 @@ final class Publisher {
   }
 
   String create(String name, int serverVersion) {
-    return "CREATE PUBLICATION %s WITH (publish = '%s'%s);"
-        .formatted(
-            Sql.quote(name),
-            name.equals(full) ? "insert, update, delete, truncate" : "insert, truncate",
-            serverVersion >= 18 ? ", publish_generated_columns = stored" : "");
+    return "CREATE PUBLICATION %s WITH (%s);"
+        .formatted(Sql.quote(name), options(name, serverVersion));
+  }
+
+  /** Returns the statements that set options which an edit or an upgrade to 18 has left wrong. */
+  List<String> restore(Publications publications) {
+    int version = publications.serverVersion();
+    return publications.all().stream()
+        .filter(
+            p ->
+                !p.inserts()
+                    || !p.truncates()
+                    || p.updates() != p.name().equals(full)
+                    || p.deletes() != p.updates()
+                    || p.viaRoot()
+                    || (version >= 18 && !p.storedColumns()))
+        .map(
+            p ->
+                "ALTER PUBLICATION %s SET (%s, publish_via_partition_root = false);"
+                    .formatted(Sql.quote(p.name()), options(p.name(), version)))
+        .toList();
   }
 
   /** Returns the statements that publish a table as it is now; none if it is in place. */
@@ -103,6 +119,13 @@ final class Publisher {
       }
     }
     return statements;
+  }
+
+  private String options(String name, int serverVersion) {
+    return (name.equals(full)
+            ? "publish = 'insert, update, delete, truncate'"
+            : "publish = 'insert, truncate'")
+        + (serverVersion >= 18 ? ", publish_generated_columns = stored" : "");
   }
 
   private List<Relation> wanted(String publication, Table table) {

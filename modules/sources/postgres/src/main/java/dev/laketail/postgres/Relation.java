@@ -43,6 +43,7 @@ record Relation(
   }
 
   /**
+   * Reads tables by schema and name, with all partitions or, given an oid twice, the path to one.
    * Takes no lock on any table. ATTACH PARTITION rewrites the catalog row of each column, so a
    * column whose row is as old as that of a system column shows a partition that was made as one.
    */
@@ -63,7 +64,9 @@ record Relation(
                    and own.attinhcount > 0 and own.xmin = system.xmin and own.cmin = system.cmin)
         from tree
         join pg_inherits i on i.inhparent = tree.oid
-        join pg_class c on c.oid = i.inhrelid and c.relispartition)
+        join pg_class c on c.oid = i.inhrelid and c.relispartition
+        where ?::int8 = 0
+           or i.inhrelid = any (array(select relid::oid from pg_partition_ancestors(?::oid))))
       select c.oid, n.nspname, c.relname, lineage, schemas, attachments, born, c.relkind,
              c.relkind <> 'f' and c.relpersistence = 'p' as logged, c.relreplident,
              array(%s and i.indisprimary order by k.place) as primary_key,

@@ -28,8 +28,8 @@ final class TableChecks {
     TableChecks checks = new TableChecks(table, server);
     checks.checkAccess();
     checks.checkLogging();
+    checks.checkMemberships();
     if (!table.publications().own()) {
-      checks.checkMemberships();
       checks.checkOperations();
     } else if (table.publications().missing().isEmpty()) {
       checks.checkOwnership();
@@ -126,7 +126,7 @@ final class TableChecks {
       }
     }
     if (table.columns().stream()
-        .filter(column -> column.generation() == Generation.STORED)
+        .filter(column -> column.generation() == Generation.STORED && !table.publications().own())
         .anyMatch(c -> memberships.stream().map(m -> m.sends(c)).distinct().count() > 1)) {
       problems.add(
           error(

@@ -49,20 +49,13 @@ final class TableReader {
         .toList();
   }
 
-  /** Reads from a leaf, through the root if the role has a grant only on that. */
+  /** Locks one partition by a query, since LOCK would need a grant on the partition itself. */
+  void lockLeaf(Relation leaf) throws SQLException {
+    Sql.execute(connection, "select from " + rowsOf(leaf) + " limit 0");
+  }
+
   void readLeaf(Relation leaf, String condition, RowSink sink) throws SQLException {
-    if (leaf.oid() == leaf.rootOid() || (leaf.access().read() && table.root().access().read())) {
-      copy("only " + Sql.quote(leaf.name()), condition, sink);
-      return;
-    }
-    // The partition's bounds let the server skip the other partitions.
-    String bounds =
-        Sql.strings(connection, "select pg_get_partition_constraintdef(?::oid)", leaf.oid()).get(0);
-    copy(
-        Sql.quote(table.name()),
-        "tableoid = '%d' and %s and %s"
-            .formatted(leaf.oid(), Objects.requireNonNullElse(bounds, "true"), condition),
-        sink);
+    copy(rowsOf(leaf) + " and " + condition, sink);
   }
 
   void readAllLeaves(String condition, RowSink sink) throws SQLException {
@@ -71,19 +64,32 @@ final class TableReader {
       return;
     }
     String leaves = Sql.oids(table.leaves().stream().map(Relation::oid).toList());
-    copy(Sql.quote(table.name()), "tableoid = any ('" + leaves + "') and " + condition, sink);
+    copy(
+        Sql.quote(table.name()) + " where tableoid = any ('" + leaves + "') and " + condition,
+        sink);
+  }
+
+  /** Returns a FROM item with a WHERE clause; it names the root if the role may read only that. */
+  private String rowsOf(Relation leaf) throws SQLException {
+    if (leaf.oid() == leaf.rootOid() || (leaf.access().read() && table.root().access().read())) {
+      return "only " + Sql.quote(leaf.name()) + " where true";
+    }
+    // The partition's bounds let the server skip the other partitions.
+    String bounds =
+        Sql.strings(connection, "select pg_get_partition_constraintdef(?::oid)", leaf.oid()).get(0);
+    return "%s where tableoid = '%d' and %s"
+        .formatted(Sql.quote(table.name()), leaf.oid(), Objects.requireNonNullElse(bounds, "true"));
   }
 
   /** Each message is one row: a count, then each value after its length, which is -1 for NULL. */
-  private void copy(String from, String condition, RowSink sink) throws SQLException {
+  private void copy(String rows, RowSink sink) throws SQLException {
     // A selective read can be silent for long; TCP keepalive notices a server that is gone.
     int usualTimeout = connection.getNetworkTimeout();
     connection.setNetworkTimeout(Runnable::run, 0);
     try {
       Wire wire = new Wire(connection);
       wire.sendQuery(
-          "copy (select %s from %s where %s) to stdout (format binary)"
-              .formatted(selectList, from, condition));
+          "copy (select " + selectList + " from " + rows + ") to stdout (format binary)");
       wire.skipTo(Wire.COPY_OUT);
       boolean first = true;
       for (char type = wire.next(); type != Wire.COPY_DONE; type = wire.next()) {

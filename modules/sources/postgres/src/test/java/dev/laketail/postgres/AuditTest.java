@@ -17,7 +17,7 @@ class AuditTest extends OnEachVersion {
       create type pair as (a int, m mood);
       create table t (id int primary key, n int, v varchar(9), net cidr, pairs pair[]);
       insert into t values (1, 3, 'a');
-      create table p (id int primary key, n int) partition by range (id);
+      create table p (id int primary key, n text) partition by range (id);
       create table p0 partition of p for values from (0) to (10);
       create table p1 partition of p for values from (10) to (20);
       insert into p values (1), (11);
@@ -65,7 +65,7 @@ class AuditTest extends OnEachVersion {
           t | renamed     | alter table t rename to u
           t | replaced    | create table u (like t including all); drop table t; alter table u rename to t
           t | rewritten   | alter table t alter n type int using n * 100
-          p | rewritten   | alter table p alter n type int using 7
+          p | rewritten   | alter table p alter n type text using 7
           t | column      | alter table t drop pairs; alter table t add pairs pair[]
           t | column      | alter table t drop n; alter table t add n int, add other int
           t | type        | alter table t alter net type inet
@@ -75,6 +75,7 @@ class AuditTest extends OnEachVersion {
           t | publication | alter publication %s drop table t
           t | publication | alter publication %s drop table t; alter publication %s add table t
           t | unlogged    | alter publication %s drop table t; alter table t set unlogged
+          p | unlogged    | alter table p0 set unlogged; alter table p0 set logged
           p | partition   | drop table p0
           p | partition   | alter table p detach partition p0
           p | partition   | alter table p0 set unlogged

@@ -56,9 +56,12 @@ class ConnectingTest {
   void streamsAndCopiesOverVerifiedTls() {
     String url = url("app:se:cret", "?sslmode=verify-full&sslrootcert=" + folder + "/server.crt");
     try (Follower follower = new Follower(Follower.open(url, null)).start()) {
-      database.execute("insert into items select g, repeat('v', g) from generate_series(1, 3000) g");
+      database.execute(
+          "insert into items select g, repeat('v', g) from generate_series(1, 3000) g");
 
-      assertThat(follower.drain()).hasSize(3000).endsWith("c items (3000," + "v".repeat(3000) + ")");
+      assertThat(follower.drain())
+          .hasSize(3000)
+          .endsWith("c items (3000," + "v".repeat(3000) + ")");
       assertThat(follower.copy("items")).hasSize(3000);
     }
   }
@@ -111,8 +114,20 @@ class ConnectingTest {
     Path store = folder.resolve(name + ".p12");
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     new ProcessBuilder(
-            keytool, "-genkeypair", "-keyalg", "RSA", "-alias", name, "-dname", "CN=" + name,
-            "-ext", "san=ip:127.0.0.1", "-keystore", store.toString(), "-storepass", "changeit")
+            keytool,
+            "-genkeypair",
+            "-keyalg",
+            "RSA",
+            "-alias",
+            name,
+            "-dname",
+            "CN=" + name,
+            "-ext",
+            "san=ip:127.0.0.1",
+            "-keystore",
+            store.toString(),
+            "-storepass",
+            "changeit")
         .start()
         .waitFor();
     char[] password = "changeit".toCharArray();

@@ -71,6 +71,33 @@ class CopyTest extends OnEachVersion {
   }
 
   @Test
+  void aChunkNeedsOnlyItsOwnPartitionAndNoticesItsRewrite() throws SQLException {
+    Follower follower =
+        follow(
+            "create table p (id int) partition by range (id)",
+            "create table low partition of p for values from (0) to (10) partition by list (id)",
+            "create table one partition of low default; create table rest partition of p default",
+            "insert into p values (1), (20)");
+    List<SourceColumn> columns = follower.describe("p").columns();
+    List<String> chunks = follower.source.planCopy(table("p"));
+    Connection rewrite = begin("truncate rest");
+
+    Rows rows = new Rows(columns);
+    follower.source.copyChunk(table("p"), columns, chunks.get(0), rows);
+    CompletableFuture<String> overtaken =
+        CompletableFuture.supplyAsync(
+            () ->
+                assertFails(
+                    () -> follower.source.copyChunk(table("p"), columns, chunks.get(1), rows),
+                    "COPY_OUTDATED",
+                    "public.p"));
+    awaitLockWait("relation");
+    rewrite.commit();
+    overtaken.join();
+    assertThat(rows.texts).containsExactly("(1)");
+  }
+
+  @Test
   void aPlanWaitsForEarlierWritersOnly() throws Exception {
     Follower follower = follow(ITEMS);
     Connection earlier = begin("insert into items values (1, 'a')");

@@ -62,7 +62,8 @@ class LargeValueTest {
     }
 
     @Override
-    public void change(TableName table, List<SourceColumn> columns, Op op, byte[] before, byte[] after) {
+    public void change(
+        TableName table, List<SourceColumn> columns, Op op, byte[] before, byte[] after) {
       row(after);
     }
 

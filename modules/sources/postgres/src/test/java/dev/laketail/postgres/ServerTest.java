@@ -102,7 +102,9 @@ class ServerTest {
           Connection preparing = database.connect()) {
         CompletableFuture<Void> unseen =
             CompletableFuture.runAsync(
-                () -> database.execute("set synchronous_commit = on", "insert into items values (1)"));
+                () ->
+                    database.execute(
+                        "set synchronous_commit = on", "insert into items values (1)"));
         String waiting = " from pg_stat_activity where wait_event = 'SyncRep'";
         Await.until("the commit waits", () -> database.value("select 1" + waiting) != null);
         assertThat(follower.drain()).containsExactly("c items (1)");
@@ -132,7 +134,8 @@ class ServerTest {
               "select active_pid from pg_replication_slots where database = current_database()");
       new ProcessBuilder("sh", "-c", "kill -STOP " + sender).start().waitFor();
       try {
-        assertFails(() -> follower.drainTo(Long.MAX_VALUE), "SOURCE_UNAVAILABLE", "nothing has arrived");
+        assertFails(
+            () -> follower.drainTo(Long.MAX_VALUE), "SOURCE_UNAVAILABLE", "nothing has arrived");
       } finally {
         new ProcessBuilder("sh", "-c", "kill -CONT " + sender).start().waitFor();
       }
@@ -149,6 +152,9 @@ class ServerTest {
   }
 
   private static List<String> errors(Follower follower) {
-    return follower.survey().problems().stream().filter(Problem::blocks).map(Problem::describe).toList();
+    return follower.survey().problems().stream()
+        .filter(Problem::blocks)
+        .map(Problem::describe)
+        .toList();
   }
 }

@@ -74,6 +74,17 @@ class SlotTest extends OnEachVersion {
   }
 
   @Test
+  void anEditedPublicationIsAGapAndIsSetRightAgain() {
+    Follower follower = follow(ITEMS);
+    database.execute("alter publication laketail_" + follower.lakeId + " set (publish = 'insert')");
+
+    assertFails(follower::audit, "SOURCE_UNAVAILABLE", "edited");
+    assertThat(follower.start().audit()).containsOnlyKeys("items");
+    database.execute("truncate items");
+    assertThat(follower.drain()).containsExactly("t items");
+  }
+
+  @Test
   void aSecondReaderAndAnotherDatabaseAreRefused() {
     Follower follower = follow(ITEMS);
     PostgresSource second = closing(Follower.open(database.url(), null));
