@@ -39,6 +39,7 @@ public final class Lake implements AutoCloseable {
       // One connection, so that our own threads queue here and not in SQLite's busy loop.
       properties.put(CatalogProperties.CLIENT_POOL_SIZE, "1");
       properties.put("jdbc.busy_timeout", "60000");
+      properties.put("jdbc.schema-version", "V1"); // Spark looks for views, which V0 lacks.
     }
     properties.put(CatalogProperties.WAREHOUSE_LOCATION, LocalFileIO.location(folder));
     properties.put(CatalogProperties.FILE_IO_IMPL, LocalFileIO.class.getName());

@@ -93,12 +93,19 @@ public final class LakeTable {
     return new TableFiles(loaded().current(), loaded());
   }
 
-  /** Lists the data files that may hold matching rows, with their statistics. */
+  /**
+   * Lists the data files of an append-only table that may hold matching rows.
+   *
+   * @throws ForeignChangeException if rows were deleted or rolled back
+   */
   public List<DataFile> dataFiles(Expression filter) {
     Table table;
     synchronized (this) {
       table = new BaseTable(loaded(), name.toString());
       table.refresh();
+      if (!meets(Expect.ROWS_KEPT)) {
+        throw new ForeignChangeException(name.toString());
+      }
     }
     try (CloseableIterable<FileScanTask> tasks =
         table.newScan().filter(filter).includeColumnStats().planFiles()) {

@@ -1,0 +1,123 @@
+package dev.laketail.pipeline;
+
+import dev.laketail.core.Problem;
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.Source;
+import dev.laketail.pipeline.bronze.BronzeState;
+import dev.laketail.pipeline.bronze.BronzeTable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The tables of a run: those that it follows, those left out, and those that cannot start. */
+final class FollowedTables {
+  private static final Logger LOG = LoggerFactory.getLogger(FollowedTables.class);
+
+  private final Planner planner;
+  private final Stages stages;
+  private final Map<TableName, TableRun> runs = new ConcurrentHashMap<>();
+  private final List<BronzeTable> leftOut = new ArrayList<>();
+  private final Set<Problem> reported = new HashSet<>();
+  private volatile List<Checkpoint.Blocked> blocked = List.of();
+
+  FollowedTables(Planner planner, Stages stages, List<BronzeTable> bronze, List<TablePlan> known) {
+    this.planner = planner;
+    this.stages = stages;
+    for (BronzeTable table : bronze) {
+      known.stream()
+          .filter(plan -> plan.definition().id().equals(table.definition().id()))
+          .findAny()
+          .ifPresentOrElse(plan -> add(table, plan), () -> leftOut.add(table));
+    }
+  }
+
+  Collection<TableRun> runs() {
+    return runs.values();
+  }
+
+  TableRun runOf(BronzeTable table) {
+    return Objects.requireNonNull(runs.get(table.definition().source().name()));
+  }
+
+  List<BronzeTable> leftOut() {
+    return leftOut;
+  }
+
+  List<Checkpoint.Blocked> blocked() {
+    return Stream.concat(
+            blocked.stream(), runs().stream().map(TableRun::blocked).filter(Objects::nonNull))
+        .toList();
+  }
+
+  Source.Survey survey(Source source, String lakeId) {
+    return source.survey(lakeId, planner.selection());
+  }
+
+  /** Plans the tables that are new in a survey, and notes those that cannot start. */
+  List<TablePlan> planNew(Source.Survey survey) {
+    List<String> names =
+        Stream.concat(runs().stream().map(TableRun::bronze), leftOut.stream())
+            .map(table -> table.definition().name())
+            .toList();
+    Planner.Plans plans = planner.planNew(survey, runs.keySet(), names);
+    List<Checkpoint.Blocked> found = new ArrayList<>();
+    List<Problem> problems = new ArrayList<>(survey.problems());
+    problems.addAll(plans.problems());
+    for (Problem problem : problems) {
+      TableName table = problem.table();
+      if (problem.blocks() && table != null && !runs.containsKey(table)) {
+        found.add(new Checkpoint.Blocked(table, problem.describe()));
+      }
+      if (table != null && !runs.containsKey(table) && reported.add(problem)) {
+        LOG.warn("{}", problem.describe());
+      }
+    }
+    blocked = found;
+    boolean halted = problems.stream().anyMatch(each -> each.blocks() && each.table() == null);
+    if (halted) {
+      problems.stream()
+          .filter(each -> each.blocks() && each.table() == null && reported.add(each))
+          .forEach(each -> LOG.warn("{}", each.describe()));
+    }
+    return halted ? List.of() : plans.tables();
+  }
+
+  /**
+   * Puts new tables into the lake. The log must not be read meanwhile, so that each table gets
+   * every transaction after the order that its snapshot covers.
+   */
+  List<TableRun> admit(List<TablePlan> plans, Source source, String lakeId) {
+    if (plans.isEmpty()) {
+      return List.of();
+    }
+    Map<TableName, String> signatures = source.follow(lakeId, names(plans));
+    long order = source.headOrder();
+    List<TableRun> admitted = new ArrayList<>();
+    for (TablePlan plan : plans) {
+      String signature = signatures.get(plan.definition().source().name());
+      if (signature != null && !stages.workshop().control().isStopping()) {
+        BronzeState state = BronzeState.initial(plan.definition(), signature, order);
+        admitted.add(add(BronzeTable.create(stages.workshop().lake(), state), plan));
+      }
+    }
+    return admitted;
+  }
+
+  static List<TableName> names(List<TablePlan> plans) {
+    return plans.stream().map(plan -> plan.definition().source().name()).toList();
+  }
+
+  private TableRun add(BronzeTable table, TablePlan plan) {
+    TableRun run = new TableRun(table, plan.rules(), stages);
+    runs.put(table.definition().source().name(), run);
+    return run;
+  }
+}

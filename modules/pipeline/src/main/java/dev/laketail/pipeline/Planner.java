@@ -1,0 +1,134 @@
+package dev.laketail.pipeline;
+
+import dev.laketail.core.Problem;
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.Source;
+import dev.laketail.core.source.SourceTable;
+import dev.laketail.lake.Lake;
+import dev.laketail.pipeline.bronze.LakeNames;
+import dev.laketail.pipeline.bronze.TableDefinition;
+import dev.laketail.pipeline.derive.DerivedTables;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Matches the source's tables, the lake's tables and the settings. Changes nothing. */
+final class Planner {
+  private final PipelineSettings settings;
+  private final Selection selection;
+  private final @Nullable Lake lake;
+
+  /** The tables that can be followed, and what the settings get wrong about others. */
+  record Plans(List<TablePlan> tables, List<Problem> problems) {}
+
+  Planner(PipelineSettings settings, @Nullable Lake lake) {
+    this.settings = settings;
+    this.selection = new Selection(settings);
+    this.lake = lake;
+  }
+
+  Selection selection() {
+    return selection;
+  }
+
+  /** Plans the lake's tables that the settings still ask for. */
+  Plans planKnown(Collection<TableDefinition> known) {
+    Plans plans = new Plans(new ArrayList<>(), new ArrayList<>());
+    Set<TableName> planned = new HashSet<>();
+    for (TableDefinition definition : known) {
+      TableName table = definition.source().name();
+      TableSettings own = settingsOf(table);
+      boolean wanted =
+          own.lakeName() == null ? !definition.aliased() : own.lakeName().equals(definition.name());
+      if (selection.test(table) && wanted && planned.add(table)) {
+        try {
+          plans.tables().add(TablePlan.ofKnown(definition, own, settings.hashKey()));
+        } catch (Refusal e) {
+          plans.problems().add(e.problem());
+        }
+      }
+    }
+    return plans;
+  }
+
+  /** Plans the surveyed tables that are not followed yet and that the source has no fault with. */
+  Plans planNew(Source.Survey survey, Set<TableName> followed, Collection<String> usedNames) {
+    Set<TableName> blocked =
+        survey.problems().stream()
+            .filter(Problem::blocks)
+            .map(Problem::table)
+            .collect(Collectors.toSet());
+    List<SourceTable> tables =
+        survey.tables().stream()
+            .filter(table -> !followed.contains(table.name()) && !blocked.contains(table.name()))
+            .toList();
+    Plans plans = new Plans(new ArrayList<>(), new ArrayList<>());
+    if (tables.isEmpty()) {
+      return plans;
+    }
+    List<String> reserved = new ArrayList<>(usedNames);
+    settings.tables().values().stream()
+        .filter(own -> own.lakeName() != null)
+        .forEach(own -> reserved.add(own.lakeName()));
+    // The default schema comes first, so that its tables keep their names.
+    List<SourceTable> ordered =
+        tables.stream().sorted(Comparator.comparing(table -> !table.inDefaultSchema())).toList();
+    List<String> defaults =
+        LakeNames.forTables(ordered.stream().map(Planner::defaultName).toList(), reserved);
+    Set<String> taken = takenNames(usedNames);
+    for (int i = 0; i < ordered.size(); i++) {
+      SourceTable table = ordered.get(i);
+      TableSettings own = settingsOf(table.name());
+      String name = own.lakeName() == null ? defaults.get(i) : own.lakeName();
+      try {
+        requireFree(table.name(), name, taken);
+        plans.tables().add(TablePlan.ofNew(table, name, own, settings.hashKey()));
+      } catch (Refusal e) {
+        plans.problems().add(e.problem());
+      }
+    }
+    return plans;
+  }
+
+  private TableSettings settingsOf(TableName table) {
+    TableSettings byName = settings.tables().getOrDefault(table.name(), TableSettings.DEFAULT);
+    return settings.tables().getOrDefault(table.toString(), byName);
+  }
+
+  private static String defaultName(SourceTable table) {
+    TableName name = table.name();
+    return table.inDefaultSchema() ? name.name() : name.schema() + "_" + name.name();
+  }
+
+  /** A silver or history table without its bronze may be all that is left of something. */
+  private Set<String> takenNames(Collection<String> usedNames) {
+    List<String> names = new ArrayList<>(usedNames);
+    if (lake != null) {
+      names.addAll(lake.tableNames(settings.lake().bronze()));
+      names.addAll(lake.tableNames(settings.lake().silver()));
+      String suffix = DerivedTables.historyName("");
+      lake.tableNames(settings.lake().gold()).stream()
+          .filter(name -> name.endsWith(suffix))
+          .forEach(name -> names.add(name.substring(0, name.length() - suffix.length())));
+    }
+    return names.stream()
+        .map(name -> name.toLowerCase(Locale.ROOT))
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  private static void requireFree(TableName table, String name, Set<String> taken) {
+    String cause = "cannot be named " + name + " in the lake";
+    if (!LakeNames.isPortable(name)) {
+      throw new Refusal(table, cause + ".", "Use at most 128 letters, digits and _ in `as`.");
+    }
+    if (!taken.add(name.toLowerCase(Locale.ROOT))) {
+      throw new Refusal(table, cause + ", which has such a table.", "Choose another with `as`.");
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.laketail.pipeline;
+
+import dev.laketail.core.LaketailException;
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.LogStream;
+import dev.laketail.core.source.Position;
+import dev.laketail.core.source.Source;
+import dev.laketail.pipeline.bronze.BronzeTable;
+import dev.laketail.pipeline.capture.Backoff;
+import dev.laketail.pipeline.capture.OpenRound;
+import dev.laketail.pipeline.support.RunControl;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** One run of a pipeline: it connects to the log again and again until it is done. */
+final class Run {
+  private final PipelineSettings settings;
+  private final Source source;
+  private final CheckpointTable checkpoints;
+  private final Stages stages;
+  private final FollowedTables tables;
+  private final RoundCommitter committer;
+  private final RunControl control;
+  private final boolean once;
+  private List<TablePlan> waiting;
+  private boolean started;
+  private long targetOrder = Long.MAX_VALUE;
+  private volatile long caughtUpMicros;
+
+  Run(
+      PipelineSettings settings,
+      CheckpointTable checkpoints,
+      Stages stages,
+      FollowedTables tables,
+      Source.Survey survey,
+      boolean once) {
+    this.settings = settings;
+    this.source = stages.copySite().source();
+    this.checkpoints = checkpoints;
+    this.stages = stages;
+    this.tables = tables;
+    this.committer = new RoundCommitter(checkpoints, tables, stages);
+    this.control = stages.workshop().control();
+    this.once = once;
+    this.waiting = tables.planNew(survey);
+  }
+
+  void execute() {
+    Backoff backoff = new Backoff(control, once);
+    while (!control.isStopping()) {
+      try {
+        connectAndFollow(backoff);
+        return;
+      } catch (LaketailException e) {
+        committer.await();
+        backoff.waitAfter(e);
+      }
+    }
+  }
+
+  /** Whether a run that is to end by itself has read all it needs. */
+  boolean hasCaughtUp(Position position) {
+    return position.order() >= targetOrder && tables.runs().stream().allMatch(TableRun::hasBegun);
+  }
+
+  void admit(List<TablePlan> plans, OpenRound round) {
+    for (TableRun table : tables.admit(plans, source, checkpoints.current().lakeId())) {
+      round.follow(table.bronze());
+      table.start();
+    }
+  }
+
+  Checkpoint.Notes notes() {
+    List<String> leftOut = tables.leftOut().stream().map(each -> each.definition().name()).toList();
+    return new Checkpoint.Notes(tables.blocked(), leftOut, null);
+  }
+
+  void caughtUp(long micros) {
+    caughtUpMicros = micros;
+  }
+
+  long caughtUpMicros() {
+    return caughtUpMicros;
+  }
+
+  PipelineSettings settings() {
+    return settings;
+  }
+
+  Source source() {
+    return source;
+  }
+
+  CheckpointTable checkpoints() {
+    return checkpoints;
+  }
+
+  Stages stages() {
+    return stages;
+  }
+
+  FollowedTables tables() {
+    return tables;
+  }
+
+  RoundCommitter committer() {
+    return committer;
+  }
+
+  boolean once() {
+    return once;
+  }
+
+  private void connectAndFollow(Backoff backoff) {
+    Position start = attach();
+    if (once && targetOrder == Long.MAX_VALUE) {
+      targetOrder = source.headOrder();
+    }
+    try (OpenRound round = newRound(start)) {
+      tables.runs().forEach(table -> round.follow(table.bronze()));
+      if (!started) {
+        tables.runs().forEach(TableRun::start);
+        started = true;
+      }
+      admit(waiting, round);
+      waiting = List.of();
+      try (LogStream stream = source.stream(checkpoints.current().lakeId(), start)) {
+        new LogFollower(this, stream, round).follow(backoff::succeeded);
+      }
+    }
+  }
+
+  /** Stores where the log goes on, after a marker in every table that has missed some of it. */
+  private Position attach() {
+    Checkpoint checkpoint = checkpoints.current();
+    List<TableName> names = new ArrayList<>(FollowedTables.names(waiting));
+    tables.runs().forEach(table -> names.add(table.bronze().definition().source().name()));
+    Source.Attachment attachment = source.attach(checkpoint.lakeId(), names, checkpoint.position());
+    Position start = attachment.start();
+    Position stored = Objects.requireNonNullElse(checkpoint.position(), start);
+    for (BronzeTable table : tables.leftOut()) {
+      try (OpenRound round = newRound(stored)) {
+        round.follow(table);
+        round.gapInAll("It was left out of a run, so bronze lacks its changes since then.");
+        round.end(stored).deliveries().forEach(each -> each.commit(stages.workshop().budget()));
+      }
+    }
+    try (OpenRound round = newRound(stored)) {
+      if (attachment.gap() != null) {
+        tables.runs().forEach(table -> round.follow(table.bronze()));
+        round.gapInAll(attachment.gap());
+      }
+      // Stored even if it is the same, which fences any earlier run that is still alive.
+      committer.start(
+          round.end(start), checkpoint.at(start).with(source.describe(), notes()), any -> {});
+      committer.await();
+    }
+    return start;
+  }
+
+  private OpenRound newRound(Position start) {
+    return new OpenRound(start, settings.hashKey(), stages.workshop().spillFolder());
+  }
+}

@@ -1,0 +1,103 @@
+package dev.laketail.pipeline.bronze;
+
+import dev.laketail.core.Change;
+import dev.laketail.core.Op;
+import dev.laketail.core.RowBuilder;
+import dev.laketail.core.Stamp;
+import dev.laketail.core.Values;
+import dev.laketail.lake.DataWriter;
+import dev.laketail.lake.FileSet;
+import dev.laketail.lake.Partition;
+import dev.laketail.lake.TableFiles;
+import dev.laketail.lake.parquet.ChunkEncoder;
+import dev.laketail.lake.parquet.ColumnChunk;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Writes the files of one batch, which {@link BronzeTable#commit} then takes. */
+public final class BronzeWriter {
+  private static final byte[] NO_CELLS = {};
+
+  private final BronzeLayout layout;
+  private final DataWriter files;
+  private final CellNotes notes;
+  private final RowBuilder row = new RowBuilder();
+  private final long batch;
+  private final long ingestedMicros = Values.micros(Instant.now());
+  private int largestRowBytes;
+
+  BronzeWriter(TableFiles table, List<LakeColumn> columns, long batch) {
+    this.layout = BronzeLayout.of(table, columns);
+    this.files = new DataWriter(table, layout.file());
+    this.notes = new CellNotes(columns);
+    this.batch = batch;
+  }
+
+  /** The value of {@code _origin} in every layer. */
+  public static String origin(boolean read) {
+    return read ? "snapshot" : "log";
+  }
+
+  public long batch() {
+    return batch;
+  }
+
+  /** Writes a row group, and returns its source columns for other layers to reuse. */
+  public List<ColumnChunk> append(List<Change> changes) {
+    int count = changes.size();
+    byte[][] values = new byte[count][];
+    byte[][] headers = new byte[count][];
+    byte[][] rowOrders = new byte[count][];
+    byte[][] cellNotes = new byte[count][];
+    byte[][] befores = new byte[count][];
+    for (int i = 0; i < count; i++) {
+      Change change = changes.get(i);
+      byte[] shown = change.after() != null ? change.after() : change.before();
+      values[i] = shown == null ? NO_CELLS : shown;
+      headers[i] =
+          i > 0 && sharesHeader(changes.get(i - 1), change) ? headers[i - 1] : header(change);
+      rowOrders[i] = row.addLong(change.rowOrder()).build();
+      cellNotes[i] = notes.of(change);
+      befores[i] = change.before();
+      largestRowBytes = Math.max(largestRowBytes, change.rowBytes());
+    }
+    List<ColumnChunk> sourceColumns = ChunkEncoder.encode(layout.values(), values);
+    List<ColumnChunk> chunks = new ArrayList<>(sourceColumns);
+    chunks.addAll(ChunkEncoder.encode(layout.header(), headers));
+    chunks.addAll(ChunkEncoder.encode(layout.rowOrder(), rowOrders));
+    chunks.addAll(ChunkEncoder.encode(layout.notes(), cellNotes));
+    chunks.addAll(ChunkEncoder.encode(layout.before(), befores));
+    files.append(Partition.NONE, count, chunks);
+    return sourceColumns;
+  }
+
+  /** Deletes the files of a batch that will not be committed. */
+  public void discard() {
+    files.discard();
+  }
+
+  FileSet finish() {
+    return new FileSet(files.finish(), List.of());
+  }
+
+  BronzeState.Totals totals() {
+    return new BronzeState.Totals(batch, notes.rawValues(), largestRowBytes);
+  }
+
+  private static boolean sharesHeader(Change one, Change other) {
+    return one.op() == other.op() && one.stamp().equals(other.stamp());
+  }
+
+  private byte[] header(Change change) {
+    Stamp stamp = change.stamp();
+    return row.addLong(stamp.order())
+        .addLong(batch)
+        .addString(change.op().code())
+        .addLong(stamp.micros())
+        .addString(stamp.position())
+        .addString(origin(change.op() == Op.READ))
+        .addLong(ingestedMicros)
+        .build();
+  }
+}

@@ -1,0 +1,11 @@
+package dev.laketail.pipeline.bronze;
+
+import dev.laketail.core.ValueType;
+import dev.laketail.core.source.SourceColumn;
+
+/** A captured column, with the name that it has in the lake. */
+public record LakeColumn(SourceColumn source, String name, boolean hashed) {
+  public ValueType type() {
+    return hashed ? ValueType.STRING : source.type();
+  }
+}

@@ -1,0 +1,44 @@
+package dev.laketail.pipeline.capture;
+
+import dev.laketail.pipeline.bronze.BronzeState;
+import dev.laketail.pipeline.bronze.BronzeTable;
+import dev.laketail.pipeline.bronze.BronzeWriter;
+import dev.laketail.pipeline.bronze.ChangeGroups;
+import dev.laketail.pipeline.bronze.ChangeLog;
+import dev.laketail.pipeline.bronze.Pause;
+import dev.laketail.pipeline.derive.Handover;
+import dev.laketail.pipeline.support.Budget;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a round has for one bronze table.
+ *
+ * @param order the round's end, up to which the table is complete with it
+ * @param micros the commit time of the last change, or zero if there are only markers
+ */
+public record Delivery(
+    BronzeTable table,
+    ChangeLog records,
+    long changes,
+    long order,
+    long micros,
+    BronzeState.Shape shape,
+    @Nullable Pause gap) {
+
+  /** Commits it to bronze, and passes the records on. */
+  public Handover commit(Budget budget) {
+    BronzeWriter writer = table.newBatch(shape);
+    ChangeGroups groups = new ChangeGroups(budget, writer::append);
+    records.forEach(groups);
+    groups.flush();
+    BronzeState.Log last = table.state().log();
+    BronzeState.Log log =
+        new BronzeState.Log(
+            writer.batch(),
+            Math.max(last.order(), order),
+            last.changes() + changes,
+            micros == 0 ? last.micros() : micros);
+    table.commit(writer, state -> state.withLog(shape, log).withGap(gap));
+    return new Handover(last.batch(), log.batch(), records);
+  }
+}

@@ -1,0 +1,172 @@
+package dev.laketail.pipeline.capture;
+
+import dev.laketail.core.LaketailException;
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.Source;
+import dev.laketail.core.source.SourceColumn;
+import dev.laketail.pipeline.bronze.BronzeState;
+import dev.laketail.pipeline.bronze.BronzeState.Copy;
+import dev.laketail.pipeline.bronze.BronzeTable;
+import dev.laketail.pipeline.derive.Deriver;
+import dev.laketail.pipeline.support.Tasks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table from the source into bronze while its log is being captured. */
+public final class TableCopy {
+  private static final int KEYS_PER_QUERY = 1000;
+
+  private final BronzeTable table;
+  private final TableName name;
+  private final Deriver deriver;
+  private final CopySite site;
+  private final Source source;
+  private final Set<BronzeSink> reading = ConcurrentHashMap.newKeySet();
+
+  public TableCopy(BronzeTable table, Deriver deriver, CopySite site) {
+    this.table = table;
+    this.name = table.definition().source().name();
+    this.deriver = deriver;
+    this.site = site;
+    this.source = site.source();
+  }
+
+  /** Counts the rows of unfinished chunks too. */
+  public long copiedRows() {
+    return table.state().copy().rows() + reading.stream().mapToLong(BronzeSink::rows).sum();
+  }
+
+  /** Takes the first snapshot, or the rest of it, unless the table pauses meanwhile. */
+  public void snapshot() {
+    retrying(
+        () -> {
+          Copy copy = table.state().copy();
+          if (copy.begin() != null || table.state().gap() != null) {
+            return;
+          }
+          site.control()
+              .useLake(copy.rows() == 0 ? deriver::expectSnapshot : deriver::forgetSnapshot);
+          if (table.definition().exactCopy()) {
+            readExactly();
+          } else {
+            readChunks(copy.pending() != null ? copy.pending() : plan());
+          }
+        });
+  }
+
+  /**
+   * Reads rows again that silver cannot begin without. They count as read at the beginning, which
+   * moves past this read so that the log mends them too.
+   */
+  public void readAgain(List<byte[]> keys) {
+    List<SourceColumn> keyColumns = new ArrayList<>();
+    for (int column : deriver.rules().key()) {
+      keyColumns.add(table.definition().columns().get(column).source());
+    }
+    retrying(
+        () -> {
+          Copy copy = table.state().copy();
+          try (BronzeSink sink =
+              new BronzeSink(table, site, Objects.requireNonNull(copy.begin()), (rows, as) -> {})) {
+            for (int i = 0; i < keys.size(); i += KEYS_PER_QUERY) {
+              List<byte[]> some = keys.subList(i, Math.min(keys.size(), i + KEYS_PER_QUERY));
+              read(sink, into -> source.copyKeys(name, into.columns(), keyColumns, some, into));
+            }
+            Copy extended = new Copy(List.of(), copy.rows(), copy.order(), source.headOrder());
+            sink.commit(state -> state.withCopy(extended));
+          }
+        });
+  }
+
+  private void retrying(Runnable work) {
+    Backoff backoff = new Backoff(site.control(), site.givesUp());
+    while (true) {
+      try {
+        work.run();
+        return;
+      } catch (LaketailException e) {
+        site.control().cancelIfStopping();
+        if (e.kind() == LaketailException.Kind.COPY_OUTDATED) {
+          site.control().useLake(() -> table.commit(TableCopy::withoutPlan));
+        } else {
+          backoff.waitAfter(e);
+        }
+      }
+    }
+  }
+
+  private List<String> plan() {
+    return site.limits().withConnection(() -> source.planCopy(name));
+  }
+
+  private void readExactly() {
+    try (BronzeSink sink = new BronzeSink(table, site, 0, deriver::load)) {
+      read(sink, into -> source.copyExactly(name, into.columns(), into));
+      sink.commit(
+          state -> state.withCopy(new Copy(List.of(), sink.rows(), sink.order(), sink.order())));
+    }
+  }
+
+  private void readChunks(List<String> chunks) {
+    AtomicInteger uncommitted = new AtomicInteger(chunks.size());
+    AtomicBoolean failed = new AtomicBoolean();
+    Tasks.forEach(
+        chunks,
+        site.helpers(),
+        chunk -> {
+          if (failed.get() || table.state().gap() != null) {
+            return;
+          }
+          try (BronzeSink sink = new BronzeSink(table, site, 0, deriver::load)) {
+            read(sink, into -> source.copyChunk(name, into.columns(), chunk, into));
+            // The last commit can end the snapshot too, which matters with many small tables.
+            Long begin = uncommitted.get() == 1 ? source.headOrder() : null;
+            sink.commit(state -> withChunk(state, chunks, chunk, sink.rows(), begin));
+            uncommitted.decrementAndGet();
+          } catch (RuntimeException | Error e) {
+            failed.set(true);
+            throw e;
+          }
+        });
+    Copy copy = table.state().copy();
+    if (copy.begin() == null && uncommitted.get() == 0) {
+      Copy finished = new Copy(List.of(), copy.rows(), 0, source.headOrder());
+      site.control().useLake(() -> table.commit(state -> state.withCopy(finished)));
+    }
+  }
+
+  private void read(BronzeSink sink, Consumer<BronzeSink> query) {
+    reading.add(sink);
+    try {
+      site.limits()
+          .withConnection(
+              () -> {
+                query.accept(sink);
+                sink.flush();
+                return sink;
+              });
+    } finally {
+      reading.remove(sink);
+    }
+  }
+
+  private static BronzeState withChunk(
+      BronzeState state, List<String> plan, String chunk, long rows, @Nullable Long begin) {
+    Copy copy = state.copy();
+    List<String> pending = new ArrayList<>(copy.pending() == null ? plan : copy.pending());
+    pending.remove(chunk);
+    return state.withCopy(new Copy(pending, copy.rows() + rows, 0, begin));
+  }
+
+  private static BronzeState withoutPlan(BronzeState state) {
+    Copy copy = state.copy();
+    return state.withCopy(new Copy(null, copy.rows(), copy.order(), copy.begin()));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.laketail.pipeline.derive;
+
+/** A transaction does not fit the rows before it, so applying it would give a wrong table. */
+public final class CannotDerive extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final long order;
+
+  private CannotDerive(long order, String reason) {
+    super(reason);
+    this.order = order;
+  }
+
+  static CannotDerive duplicateKey(long order) {
+    return new CannotDerive(
+        order, "Two rows have the same key: the key is not unique, or the log lacks a delete.");
+  }
+
+  static CannotDerive missingRow(long order) {
+    return new CannotDerive(order, "The log changes a row that the lake has never seen.");
+  }
+
+  long order() {
+    return order;
+  }
+
+  String reason() {
+    return String.valueOf(getMessage());
+  }
+}

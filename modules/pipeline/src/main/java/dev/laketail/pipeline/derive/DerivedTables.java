@@ -1,0 +1,147 @@
+package dev.laketail.pipeline.derive;
+
+import dev.laketail.lake.FileSet;
+import dev.laketail.lake.Lake;
+import dev.laketail.lake.LakeTable;
+import dev.laketail.lake.LakeTable.Expect;
+import dev.laketail.lake.TableFiles;
+import dev.laketail.pipeline.support.Json;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
+
+/** A table's silver and history in the lake, and the order of commits that a crash cannot split. */
+public final class DerivedTables {
+  private final DeriveRules rules;
+  private final Workshop workshop;
+  private final Path cacheFolder;
+  private final LakeTable silver;
+  private final @Nullable LakeTable history;
+
+  /** New and empty forms of both tables. */
+  record Drafts(LakeTable.Draft silver, LakeTable.@Nullable Draft history) {}
+
+  DerivedTables(String name, DeriveRules rules, Workshop workshop) {
+    Lake lake = workshop.lake();
+    this.rules = rules;
+    this.workshop = workshop;
+    this.cacheFolder = workshop.cacheFolder(name);
+    this.silver = lake.table(lake.settings().silver(), name);
+    this.history = rules.history() ? lake.table(lake.settings().gold(), historyName(name)) : null;
+  }
+
+  public static String historyName(String name) {
+    return name + "_history";
+  }
+
+  @Nullable DeriveProgress progress() {
+    return DeriveProgress.of(silver);
+  }
+
+  /**
+   * Opens the cache that matches the lake, and completes a step that reached only silver. Returns
+   * null if the tables must be built from bronze.
+   */
+  @Nullable TableCache recover(long limit) {
+    DeriveProgress progress = progress();
+    CacheStamp stamp = CacheStamp.read(cacheFolder);
+    if (progress == null
+        || stamp == null
+        || progress.limit() < limit
+        || !progress.rules().equals(rules.fingerprint())
+        || !silver.meets(Expect.UNTOUCHED)
+        || (history != null && !catchUp(history, progress, stamp))) {
+      return null;
+    }
+    return TableCache.open(cacheFolder, stamp, progress.step());
+  }
+
+  TableCache newCache(long expectedRows) {
+    boolean sharded = rules.findsRowsByKey() && expectedRows >= workshop.budget().shardedRows();
+    return TableCache.create(cacheFolder, sharded ? workshop.budget().workers() : 1, expectedRows);
+  }
+
+  Drafts drafts() {
+    return new Drafts(
+        silver.draft(rules.silverSchema(), rules.partitionSpec(rules.silverSchema())),
+        history == null
+            ? null
+            : history.draft(rules.historySchema(), rules.partitionSpec(rules.historySchema())));
+  }
+
+  Step firstStep(TableCache cache, Drafts drafts) {
+    DeriveProgress nothing = new DeriveProgress("", "", 0, 0, 0, 0, 0, 0);
+    LakeTable.Draft ofHistory = drafts.history();
+    return new Step(
+        rules,
+        workshop,
+        cache,
+        nothing,
+        drafts.silver().files(),
+        ofHistory == null ? null : ofHistory.files());
+  }
+
+  Step nextStep(TableCache cache, DeriveProgress from) {
+    return new Step(
+        rules, workshop, cache, from, silver.files(), history == null ? null : history.files());
+  }
+
+  /** Replaces both tables. After a crash between the two, they are built again. */
+  void publish(TableCache cache, Drafts drafts, Step.Result result) {
+    String progress = Json.write(result.progress());
+    cache.prepare(result.progress().step(), List.of());
+    silver.publish(drafts.silver(), result.files().silver(), progress);
+    if (history != null && drafts.history() != null) {
+      history.publish(drafts.history(), result.files().history(), progress);
+    }
+    cache.settle(result.progress().step(), workshop.budget());
+  }
+
+  void commit(TableCache cache, Step.Result result) {
+    String progress = Json.write(result.progress());
+    FileSet ofHistory = result.files().history();
+    cache.prepare(
+        result.progress().step(), history == null ? List.of() : toJson(history.files(), ofHistory));
+    silver.commit(result.files().silver(), progress, Expect.UNTOUCHED);
+    if (history != null) {
+      history.commit(ofHistory, progress, Expect.UNTOUCHED);
+    }
+    cache.settle(result.progress().step(), workshop.budget());
+  }
+
+  private static boolean catchUp(LakeTable history, DeriveProgress silver, CacheStamp stamp) {
+    DeriveProgress progress = DeriveProgress.of(history);
+    if (progress == null || !history.meets(Expect.UNTOUCHED)) {
+      return false;
+    }
+    if (progress.step().equals(silver.step())) {
+      return true;
+    }
+    if (stamp.settled() == null
+        || stamp.next() == null
+        || !stamp.settled().step().equals(progress.step())
+        || !stamp.next().step().equals(silver.step())) {
+      return false;
+    }
+    history.commit(
+        fromJson(history.files(), stamp.historyFiles()), Json.write(silver), Expect.UNTOUCHED);
+    return true;
+  }
+
+  private static List<String> toJson(TableFiles table, FileSet files) {
+    return Stream.<ContentFile<?>>concat(files.data().stream(), files.deletes().stream())
+        .map(table::toJson)
+        .toList();
+  }
+
+  private static FileSet fromJson(TableFiles table, List<String> json) {
+    List<? extends ContentFile<?>> files = json.stream().map(table::fromJson).toList();
+    return new FileSet(
+        files.stream().filter(DataFile.class::isInstance).map(DataFile.class::cast).toList(),
+        files.stream().filter(DeleteFile.class::isInstance).map(DeleteFile.class::cast).toList());
+  }
+}

@@ -1,0 +1,23 @@
+package dev.laketail.pipeline.derive;
+
+import dev.laketail.lake.Lake;
+import dev.laketail.pipeline.support.Budget;
+import dev.laketail.pipeline.support.RunControl;
+import java.nio.file.Path;
+import java.util.concurrent.Executor;
+
+/**
+ * What the tables of a run share.
+ *
+ * @param state this lake's folder of local state
+ * @param helpers the threads that work on shards
+ */
+public record Workshop(Lake lake, Path state, Budget budget, Executor helpers, RunControl control) {
+  public Path spillFolder() {
+    return state.resolve("spill");
+  }
+
+  Path cacheFolder(String table) {
+    return state.resolve("tables").resolve(table);
+  }
+}
