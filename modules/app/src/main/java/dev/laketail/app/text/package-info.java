@@ -1,0 +1,5 @@
+/** Writes tables, numbers and JSON for people and programs. */
+@NullMarked
+package dev.laketail.app.text;
+
+import org.jspecify.annotations.NullMarked;
