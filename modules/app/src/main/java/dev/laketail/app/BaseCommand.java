@@ -96,7 +96,9 @@ abstract class BaseCommand implements Callable<Integer> {
       return lake;
     }
     boolean afterDemo =
-        Lake.exists(LakeSettings.at(invocation().folder().resolve(DemoCommand.DEFAULT_FOLDER)));
+        lakePath == null
+            && Lake.exists(
+                LakeSettings.at(invocation().folder().resolve(DemoCommand.DEFAULT_FOLDER)));
     throw new LaketailException(
         Kind.SETUP,
         "There is no lake in %s. %s"

@@ -13,11 +13,7 @@ record FailureReport(String message, int exitStatus) {
   static FailureReport of(Throwable failure) {
     List<Throwable> causes = ExceptionUtils.getThrowableList(failure);
     if (causes.stream().anyMatch(OutOfMemoryError.class::isInstance)) {
-      long megabytes = Runtime.getRuntime().maxMemory() >> 20;
-      return new FailureReport(
-          "laketail ran out of memory with a heap of %d MB. Start it again with JAVA_OPTS=-Xmx%dm."
-              .formatted(megabytes, Math.max(512, 2 * megabytes)),
-          ExitStatus.FAILURE);
+      return new FailureReport(outOfMemory(), ExitStatus.FAILURE);
     }
     for (Throwable cause : causes) {
       if (cause instanceof LaketailException known) {
@@ -37,6 +33,12 @@ record FailureReport(String message, int exitStatus) {
         "laketail failed unexpectedly with %s. Run the command with --verbose to see where."
             .formatted(causes.get(causes.size() - 1).getClass().getName()),
         ExitStatus.FAILURE);
+  }
+
+  static String outOfMemory() {
+    long megabytes = Runtime.getRuntime().maxMemory() >> 20;
+    return "laketail ran out of memory with a heap of %s MB. Start it again with JAVA_OPTS=-Xmx%sm."
+        .formatted(megabytes, Math.max(512, 2 * megabytes));
   }
 
   static String stackTrace(Throwable failure) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -45,21 +46,28 @@ public final class Main {
     this.invocation = invocation;
   }
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException {
     Messages messages =
         new Messages(
             new PrintWriter(writer(FileDescriptor.err)), Boolean.getBoolean("laketail.terminal"));
-    System.exit(
-        execute(
-            new Invocation(
-                System.getProperty("laketail.command", "laketail"),
-                Path.of("").toAbsolutePath(),
-                System.getenv(),
-                System.in,
-                writer(FileDescriptor.out),
-                messages,
-                Signals.ofProcess()),
-            arguments));
+    Invocation invocation =
+        new Invocation(
+            System.getProperty("laketail.command", "laketail"),
+            Path.of("").toAbsolutePath(),
+            System.getenv(),
+            System.in,
+            writer(FileDescriptor.out),
+            messages,
+            Signals.ofProcess());
+    // Made now, for a heap that stays too full even to put a message together.
+    byte[] outOfMemory = FailureReport.outOfMemory().concat("\n").getBytes(UTF_8);
+    FileOutputStream err = new FileOutputStream(FileDescriptor.err);
+    try {
+      System.exit(execute(invocation, arguments));
+    } catch (OutOfMemoryError e) {
+      err.write(outOfMemory);
+      Runtime.getRuntime().halt(ExitStatus.FAILURE);
+    }
   }
 
   static int execute(Invocation invocation, String... arguments) {

@@ -92,14 +92,14 @@ final class RunCommand extends SourceCommand {
     double seconds = time.toMillis() / 1000.0;
     String outcome = stop.isMade() ? "Stopped" : incomplete ? "Incomplete" : "Caught up";
     if (json) {
+      ObjectNode status = new StatusReport(after, null, null, Instant.now()).toJson();
       print(
           jsonObject()
               .put("outcome", outcome.toLowerCase(Locale.ROOT).replace(' ', '_'))
               .put("seconds", seconds)
               .put("copied_rows", copied)
               .put("changes", changes)
-              .<ObjectNode>set(
-                  "status", new StatusReport(after, null, null, Instant.now()).toJson()));
+              .<ObjectNode>set("status", status.put("running", false)));
       return;
     }
     print(

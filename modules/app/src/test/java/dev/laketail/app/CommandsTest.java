@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -21,16 +22,21 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class CommandsTest {
   /** Not the shared server: the script from check changes its settings. */
-  @AutoClose private static final PostgresServer SERVER = PostgresServer.start(18);
+  @AutoClose private static PostgresServer server;
 
   @TempDir Path folder;
   private Database database;
   private Shell shell;
 
+  @BeforeAll
+  static void startServer() {
+    server = PostgresServer.start(PostgresServer.newestVersion());
+  }
+
   @BeforeEach
   void createOrders() {
     shell = new Shell(folder);
-    database = SERVER.createDatabase();
+    database = server.createDatabase();
     database.execute(
         "create table orders (id int primary key, total numeric(6,2))",
         "insert into orders values (1, 1.50), (2, 'NaN'), (3, 3)");
