@@ -94,12 +94,18 @@ final class TableView {
         .collect(joining(", "));
   }
 
-  /** DuckDB takes each path for a glob pattern, in which a bracket quotes one character. */
   private static String patterns(Collection<String> locations) {
     return locations.stream()
-        .map(location -> LocalFileIO.path(location).toString().replaceAll("[*?\\[]", "[$0]"))
-        .map(Sql::literal)
+        .map(location -> Sql.literal(pattern(LocalFileIO.path(location).toString())))
         .collect(joining(", ", "[", "]"));
+  }
+
+  /**
+   * DuckDB takes a path for a glob pattern, in which brackets quote a character. No pattern matches
+   * a backslash, and DuckDB then tries the text as a plain path.
+   */
+  private static String pattern(String path) {
+    return path.contains("\\") ? path : path.replaceAll("[*?\\[]", "[$0]");
   }
 
   /** Returns read_parquet's description of fields by their ids, at every depth. */

@@ -175,6 +175,12 @@ class LakeQueriesTest {
   }
 
   @Test
+  void aPathMayHoldABackslashAmongItsWildcards() throws IOException {
+    append(create("silver", "a\\b", IDS), List.of(row(IDS.asStruct(), 1L)));
+    assertThat(ids("from silver.\"a\\b\"")).containsExactly(1L);
+  }
+
+  @Test
   void aMistypedNameGetsASuggestion() {
     create("silver", "orders", IDS);
     assertThatThrownBy(() -> print("select * from silver.order", CSV))
