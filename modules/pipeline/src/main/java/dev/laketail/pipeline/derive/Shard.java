@@ -49,8 +49,16 @@ final class Shard {
     return entry == null ? null : RowState.of(entry);
   }
 
-  /** Takes a row of the first snapshot that is written already. Of two reads, the later stays. */
-  void load(RowState read, boolean exact) {
+  /** Takes rows of the first snapshot that are written already. Of two reads, the later stays. */
+  void load(List<RowState> reads, boolean exact) {
+    store.forEachKey(reads, read -> read.key, read -> load(read, exact));
+  }
+
+  void apply(List<NetChange> changes) {
+    store.forEachKey(changes, NetChange::key, this::apply);
+  }
+
+  private void load(RowState read, boolean exact) {
     RowState other = find(read.key);
     if (other == null) {
       addedRows += RowLogic.isAlias(read.key) ? 0 : 1;
@@ -65,7 +73,7 @@ final class Shard {
     store.put(read.toEntry());
   }
 
-  void apply(NetChange change) {
+  private void apply(NetChange change) {
     RowState found = find(change.key());
     RowState state = found == null ? new RowState(change.key()) : found;
     Transaction transaction = change.transaction();
@@ -111,10 +119,9 @@ final class Shard {
   void flush() {
     layers.writeClosed(closed);
     closed = new ArrayList<>();
-    layers.writeChanged(changed.values());
-    for (RowState state : changed.values()) {
-      store.put(state.toEntry());
-    }
+    List<RowState> states = new ArrayList<>(changed.values());
+    layers.writeChanged(states);
+    store.forEachKey(states, state -> state.key, state -> store.put(state.toEntry()));
     changed = new LinkedHashMap<>(changed.size() * 2);
     bytes = 0;
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Shards {
   private record Lane(Shard shard, List<NetChange> queue) {
     Shard drained() {
-      queue.forEach(shard::apply);
+      shard.apply(queue);
       queue.clear();
       return shard;
     }
@@ -38,7 +38,7 @@ final class Shards {
     this.rules = rules;
     this.layers = layers;
     this.helpers = helpers;
-    this.maxQueuedBytes = stores.size() == 1 ? 0 : budget.bufferBytes() / 8;
+    this.maxQueuedBytes = budget.bufferBytes() / 16;
   }
 
   static boolean needsAliases(DeriveRules rules) {
@@ -64,14 +64,13 @@ final class Shards {
       }
       return;
     }
+    List<List<RowState>> byShard = new ArrayList<>();
+    lanes.forEach(lane -> byShard.add(new ArrayList<>(states.size() / lanes.size() * 9 / 8)));
+    states.forEach(state -> byShard.get(state.key.shard(lanes.size())).add(state));
     for (int i = 0; i < lanes.size(); i++) {
       Shard shard = lanes.get(i).shard();
       synchronized (shard) {
-        for (RowState state : states) {
-          if (state.key.shard(lanes.size()) == i) {
-            shard.load(state, exact);
-          }
-        }
+        shard.load(byShard.get(i), exact);
       }
     }
   }
@@ -80,9 +79,7 @@ final class Shards {
     laneOf(change.key()).queue().add(change);
     byte[] row = change.row();
     queuedBytes += Budget.ROW_OVERHEAD_BYTES + (row == null ? 0 : row.length);
-    if (maxQueuedBytes == 0) {
-      lanes.get(0).drained();
-    } else if (queuedBytes >= maxQueuedBytes) {
+    if (queuedBytes >= maxQueuedBytes) {
       onEach(shard -> {});
     }
   }
@@ -135,9 +132,9 @@ final class Shards {
       RowState alias = new RowState(rows.aliasOf(state.row));
       alias.row = state.key.bytes();
       alias.live = true;
-      laneOf(alias.key).shard().load(alias, true);
+      laneOf(alias.key).shard().load(List.of(alias), true);
     }
-    laneOf(state.key).shard().load(state, true);
+    laneOf(state.key).shard().load(List.of(state), true);
   }
 
   private void onEach(Consumer<Shard> work) {

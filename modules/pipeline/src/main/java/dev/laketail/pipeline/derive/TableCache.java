@@ -71,18 +71,17 @@ final class TableCache implements AutoCloseable {
 
   /** Comes before a step's commits. */
   void prepare(String step, List<String> historyFiles) {
+    if (settled == null) {
+      compactedBytes = bytes();
+    }
     stamp(CacheStamp.THIS_BOOT, mark(step), historyFiles).write(folder, false);
   }
 
   /** Comes after them. Drops replaced entries once the cache has doubled. */
   void settle(String step, Budget budget) {
     stores.forEach(KeyStore::settle);
-    long bytes = bytes();
-    boolean first = settled == null;
     settled = mark(step);
-    if (first) {
-      compactedBytes = bytes;
-    } else if (bytes > 2 * compactedBytes + budget.bufferBytes()) {
+    if (bytes() > 2 * compactedBytes + budget.bufferBytes()) {
       compact(step);
     }
   }

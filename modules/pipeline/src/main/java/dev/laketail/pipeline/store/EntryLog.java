@@ -20,7 +20,7 @@ final class EntryLog implements AutoCloseable {
   static final long START = 1;
 
   private static final int HEADER_BYTES = 9;
-  private static final int SEGMENT_BITS = 26;
+  private static final int SEGMENT_BITS = 24;
   private static final int SEGMENT_BYTES = 1 << SEGMENT_BITS;
   private static final int BUFFER_BYTES = 256 << 10;
   private static final ByteBuffer NO_BUFFER = ByteBuffer.allocate(0);
@@ -76,6 +76,20 @@ final class EntryLog implements AutoCloseable {
     int headAt = HEADER_BYTES + window[0];
     int headLength = header.getInt(1);
     return new Entry(key, part(headAt, headLength), part(headAt + headLength, header.getInt(5)));
+  }
+
+  /** Loads the first cache lines of the entries that are mapped, and returns no meaningful sum. */
+  long touch(long[] offsets, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      int number = (int) (offsets[i] >>> SEGMENT_BITS);
+      int at = (int) offsets[i] & (SEGMENT_BYTES - 1);
+      if (number < segments.size() && at < SEGMENT_BYTES - window.length) {
+        MappedByteBuffer segment = segments.get(number);
+        sum += segment.get(at) + segment.get(at + 64) + segment.get(at + 128);
+      }
+    }
+    return sum;
   }
 
   long next(long offset) {

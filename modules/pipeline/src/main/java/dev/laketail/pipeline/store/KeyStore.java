@@ -6,7 +6,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  * settled or at a later one that was flushed. Not thread-safe.
  */
 public final class KeyStore implements AutoCloseable {
+  private static final int PREFETCH_KEYS = 64;
   private static final String LOG = "entries";
   private static final String INDEX = "index";
   private static final long MIN_SLOTS = 1024;
 
   private final Path folder;
   private final EntryLog log;
+  private final long[] prefetched = new long[PREFETCH_KEYS];
   private Slots slots;
   private long usedSlots;
   private long settledLength;
@@ -61,6 +65,24 @@ public final class KeyStore implements AutoCloseable {
     KeyStore store = new KeyStore(folder, slots, version);
     store.usedSlots = used;
     return store;
+  }
+
+  /**
+   * Does work that will get or put each item's key. The memory that it needs is fetched for many
+   * keys at once, because such loads overlap, where one key after another would wait each time.
+   */
+  public <T> void forEachKey(List<T> items, Function<T, Key> key, Consumer<T> work) {
+    Key[] keys = new Key[Math.min(items.size(), PREFETCH_KEYS)];
+    for (int first = 0; first < items.size(); first += keys.length) {
+      int count = Math.min(keys.length, items.size() - first);
+      for (int i = 0; i < count; i++) {
+        keys[i] = key.apply(items.get(first + i));
+      }
+      prefetch(keys, count);
+      for (int i = 0; i < count; i++) {
+        work.accept(items.get(first + i));
+      }
+    }
   }
 
   public @Nullable Entry get(Key key) {
@@ -123,6 +145,24 @@ public final class KeyStore implements AutoCloseable {
   public void close() {
     log.close();
     slots.file().close();
+  }
+
+  private void prefetch(Key[] keys, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += slots.offset(slots.home(Slots.tag(keys[i])));
+    }
+      int found = 0;
+      for (int i = 0; i < count; i++) {
+        long tag = Slots.tag(keys[i]);
+        long slot = slots.home(tag);
+        while (!slots.isFree(slot) && slots.tagAt(slot) != tag) {
+          slot = slots.after(slot);
+        }
+        prefetched[found] = slots.offset(slot);
+        found += slots.isFree(slot) ? 0 : 1;
+      }
+    prefetched[0] = sum + log.touch(prefetched, found); // Keeps the compiler from dropping the loads.
   }
 
   /** Returns the key's slot, or the free one that it would take. */
