@@ -75,7 +75,7 @@ public final class ChunkEncoder {
     DictionaryPage dictionaryPage = null;
     if (type.getPrimitiveTypeName() != PrimitiveTypeName.BOOLEAN
         && values.count * repeat > 1
-        && dictionary.build(rows, values)) {
+        && dictionary.build(rows, values, type.getPrimitiveTypeName().javaType.isPrimitive())) {
       page.start();
       new PlainValues(rows, dictionary.rowNumbers, dictionary.cells, dictionary.count)
           .write(type, page, statistics);

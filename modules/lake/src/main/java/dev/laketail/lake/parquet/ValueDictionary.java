@@ -27,27 +27,46 @@ final class ValueDictionary {
   private final int[] slots = new int[MAX_ENTRIES * 2];
   private final long[] hashes = new long[MAX_ENTRIES];
 
-  /** Returns false, with nothing built, where plain values are as small. */
-  boolean build(byte[][] rows, LeafValues values) {
+  /**
+   * Returns false, with nothing built, where plain values are as small.
+   *
+   * @param numbers whether the values are numbers of up to eight bytes
+   */
+  boolean build(byte[][] rows, LeafValues values, boolean numbers) {
     if (ids.length < values.count) {
       ids = new int[values.cells.length];
     }
     int limit = Math.min(MAX_ENTRIES, values.count / 2 + 1);
     int mask = Math.min(slots.length, Integer.highestOneBit(limit) * 4) - 1;
     Arrays.fill(slots, 0, mask + 1, -1);
+    int shift = Long.numberOfLeadingZeros(mask);
     count = 0;
+    byte[] lastRow = null;
     for (int i = 0; i < values.count; i++) {
       byte[] row = rows[values.rowNumbers[i]];
       int cell = values.cells[i];
-      int length = Cells.valueLength(row, cell);
-      if (length > MAX_VALUE_BYTES || (i == SAMPLE_VALUES && count > i - i / 16)) {
+      if (i == SAMPLE_VALUES && count > i - i / 16) {
         return false;
       }
-      long hash = HASHER.hashBytesToLong(row, Cells.valueStart(row, cell), length);
-      int slot = (int) hash & mask;
+      if (row == lastRow && cell == values.cells[i - 1]) {
+        ids[i] = ids[i - 1];
+        continue;
+      }
+      lastRow = row;
+      int length = Cells.valueLength(row, cell);
+      if (length > MAX_VALUE_BYTES) {
+        return false;
+      }
+      // An odd factor keeps numbers apart, so their hashes alone can be compared.
+      long hash =
+          numbers
+              ? Cells.longValue(row, cell) * 0x9e3779b97f4a7c15L
+              : HASHER.hashBytesToLong(row, Cells.valueStart(row, cell), length);
+      int slot = (int) (hash >>> shift);
       int id;
       while ((id = slots[slot]) >= 0
-          && (hashes[id] != hash || !Cells.equal(row, cell, rows[rowNumbers[id]], cells[id]))) {
+          && (hashes[id] != hash
+              || !(numbers || Cells.equal(row, cell, rows[rowNumbers[id]], cells[id])))) {
         slot = (slot + 1) & mask;
       }
       if (id < 0) {

@@ -20,7 +20,7 @@ final class EntryLog implements AutoCloseable {
   static final long START = 1;
 
   private static final int HEADER_BYTES = 9;
-  private static final int SEGMENT_BITS = 24;
+  private static final int SEGMENT_BITS = 25;
   private static final int SEGMENT_BYTES = 1 << SEGMENT_BITS;
   private static final int BUFFER_BYTES = 256 << 10;
   private static final ByteBuffer NO_BUFFER = ByteBuffer.allocate(0);

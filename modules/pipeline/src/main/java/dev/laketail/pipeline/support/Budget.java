@@ -21,7 +21,7 @@ public record Budget(
     long heap = Runtime.getRuntime().maxMemory();
     int cores = Runtime.getRuntime().availableProcessors();
     int workers = (int) Math.max(1, Math.min(Math.min(cores, 16), heap / (192 << 20)));
-    long buffer = Math.min(64 << 20, heap / 12 / Math.max(workers, connections));
+    long buffer = Math.min(64 << 20, heap / 24 / Math.max(workers, connections));
     return new Budget(workers, (int) buffer, 64 << 20, (int) Math.min(heap / 16, 1 << 30), 200_000);
   }
 }
