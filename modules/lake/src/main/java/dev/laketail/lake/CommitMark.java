@@ -2,6 +2,7 @@ package dev.laketail.lake;
 
 import java.util.Map;
 import java.util.UUID;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -37,7 +38,7 @@ record CommitMark(String id, String progress, long snapshotId, long sequence) {
   }
 
   static TableMetadata stamp(TableMetadata table, String id, String progress) {
-    Snapshot current = table.currentSnapshot();
+    CommitMark mark = new CommitMark(id, progress, NO_SNAPSHOT, 0).movedTo(table);
     return TableMetadata.buildFrom(table)
         .setProperties(
             Map.of(
@@ -46,15 +47,32 @@ record CommitMark(String id, String progress, long snapshotId, long sequence) {
                 PROGRESS,
                 progress,
                 SNAPSHOT,
-                Long.toString(current == null ? NO_SNAPSHOT : current.snapshotId()),
+                Long.toString(mark.snapshotId),
                 SEQUENCE,
-                Long.toString(current == null ? 0 : current.sequenceNumber())))
+                Long.toString(mark.sequence)))
         .build();
   }
 
-  boolean isCurrentIn(TableMetadata table) {
+  CommitMark movedTo(TableMetadata table) {
     Snapshot current = table.currentSnapshot();
-    return snapshotId == (current == null ? NO_SNAPSHOT : current.snapshotId());
+    return current == null
+        ? new CommitMark(id, progress, NO_SNAPSHOT, 0)
+        : new CommitMark(id, progress, current.snapshotId(), current.sequenceNumber());
+  }
+
+  boolean isCurrentIn(TableMetadata table) {
+    return snapshotId == movedTo(table).snapshotId;
+  }
+
+  /** Whether every snapshot since this commit is known to have only rewritten files. */
+  boolean isOnlyCompactedIn(TableMetadata table) {
+    Long at = movedTo(table).snapshotId;
+    while (at != null && at != snapshotId) {
+      Snapshot snapshot = table.snapshot(at);
+      boolean compaction = snapshot != null && DataOperations.REPLACE.equals(snapshot.operation());
+      at = snapshot != null && compaction ? snapshot.parentId() : null;
+    }
+    return at != null;
   }
 
   /** Whether the table's present state no longer descends from this commit. */

@@ -12,7 +12,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.BaseTransaction;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
@@ -22,6 +21,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.Transactions;
 import org.apache.iceberg.UpdateSchema;
@@ -30,6 +30,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +57,10 @@ public final class LakeTable {
   /** What a commit needs of other engines' commits since our last one. */
   public enum Expect {
     ANYTHING,
-    /** They may have compacted, but not rolled back. */
+    /** They did not roll back. */
     ROWS_KEPT,
+    /** They did nothing but compact. */
+    SAME_ROWS,
     /** There were none, so every row is where we left it. */
     UNTOUCHED
   }
@@ -94,32 +97,44 @@ public final class LakeTable {
   }
 
   /**
-   * Lists the data files of an append-only table that may hold matching rows.
+   * Loads the table again and lists the data files that may hold matching rows.
    *
-   * @throws ForeignChangeException if rows were deleted or rolled back
+   * @throws ForeignChangeException if the table is not as expected
    */
-  public List<DataFile> dataFiles(Expression filter) {
-    Table table;
+  public List<FileScanTask> scan(Expression filter, Expect expectation) {
+    TableScan scan;
     synchronized (this) {
-      table = new BaseTable(loaded(), name.toString());
-      table.refresh();
-      if (!meets(Expect.ROWS_KEPT)) {
+      TableMetadata current = reload();
+      if (current == null || !meets(expectation, current)) {
         throw new ForeignChangeException(name.toString());
       }
+      if (current.currentSnapshot() == null) {
+        return List.of();
+      }
+      scan =
+          new BaseTable(loaded(), name.toString())
+              .newScan()
+              .useSnapshot(current.currentSnapshot().snapshotId());
     }
     try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().filter(filter).includeColumnStats().planFiles()) {
-      List<DataFile> files = new ArrayList<>();
-      for (FileScanTask task : tasks) {
-        if (!task.deletes().isEmpty()) {
-          throw new ForeignChangeException(name.toString());
-        }
-        files.add(task.file());
-      }
+        scan.filter(filter).includeColumnStats().planFiles()) {
+      List<FileScanTask> files = new ArrayList<>();
+      tasks.forEach(files::add);
       return files;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /**
+   * Lists all rows' whereabouts, and takes other engines' compactions so far as our own, so that
+   * {@link Expect#UNTOUCHED} holds from here on.
+   */
+  public synchronized List<LiveFile> locateRows() {
+    List<FileScanTask> tasks = scan(Expressions.alwaysTrue(), Expect.SAME_ROWS);
+    CommitMark last = Objects.requireNonNull(mark);
+    mark = last.movedTo(loaded().current());
+    return PositionDeletes.read(files(), tasks);
   }
 
   public synchronized Draft draft(Schema schema, PartitionSpec spec) {
@@ -196,7 +211,10 @@ public final class LakeTable {
   private static void add(FileSet files, RowDelta delta) {
     files.data().forEach(delta::addRows);
     files.deletes().forEach(delta::addDeletes);
-    delta.commit();
+    delta
+        .scanManifestsWith(CallingThread.EXECUTOR)
+        .writeManifestsWith(CallingThread.EXECUTOR, 1)
+        .commit();
   }
 
   private void commit(
@@ -259,6 +277,7 @@ public final class LakeTable {
     return switch (expectation) {
       case ANYTHING -> true;
       case ROWS_KEPT -> mark != null && !mark.isUndoneIn(table);
+      case SAME_ROWS -> mark != null && mark.isOnlyCompactedIn(table);
       case UNTOUCHED -> mark != null && mark.isCurrentIn(table);
     };
   }

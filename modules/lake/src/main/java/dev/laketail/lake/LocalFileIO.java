@@ -10,19 +10,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
-import org.apache.iceberg.io.FileIO;
+import java.util.regex.Pattern;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.io.SupportsBulkOperations;
 
 /** Files on a local disk. A file is on the disk once it is closed, so a commit may name it. */
-public final class LocalFileIO implements FileIO {
+public final class LocalFileIO implements SupportsBulkOperations {
   private static final long serialVersionUID = 1L;
+  private static final Pattern SCHEME = Pattern.compile("^file:(//)?");
 
   /** Locations are not percent-encoded, as no Iceberg reader decodes them. */
   public static Path path(String location) {
-    return Path.of(location.replaceFirst("^file:(//)?", ""));
+    return Path.of(SCHEME.matcher(location).replaceFirst(""));
   }
 
   static String location(Path path) {
@@ -46,6 +48,11 @@ public final class LocalFileIO implements FileIO {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  @Override
+  public void deleteFiles(Iterable<String> locations) {
+    locations.forEach(this::deleteFile);
   }
 
   @Override

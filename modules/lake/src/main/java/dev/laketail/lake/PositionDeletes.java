@@ -1,16 +1,23 @@
 package dev.laketail.lake;
 
+import dev.laketail.core.Cells;
 import dev.laketail.core.RowBuilder;
 import dev.laketail.lake.parquet.ChunkEncoder;
 import dev.laketail.lake.parquet.ChunkFile;
 import dev.laketail.lake.parquet.ColumnChunk;
+import dev.laketail.lake.parquet.RowReader;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
@@ -18,7 +25,7 @@ import org.apache.parquet.schema.MessageType;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Writes the dead rows of one partition as an Iceberg v2 position delete file. */
+/** Iceberg v2 position delete files. */
 public final class PositionDeletes {
   private static final MessageType SCHEMA =
       ParquetSchemaUtil.convert(DeleteSchemaUtil.pathPosSchema(), "table");
@@ -26,7 +33,37 @@ public final class PositionDeletes {
 
   private PositionDeletes() {}
 
-  /** Takes the dead positions of each data file, by its location. */
+  /** Reads each delete file once. Any other kind of delete is not ours. */
+  static List<LiveFile> read(TableFiles table, List<FileScanTask> tasks) {
+    Map<String, LiveFile> files = new LinkedHashMap<>();
+    Map<String, DeleteFile> deletes = new HashMap<>();
+    for (FileScanTask task : tasks) {
+      files.put(task.file().location(), new LiveFile(task.file(), new RoaringBitmap()));
+      task.deletes().forEach(file -> deletes.put(file.location(), file));
+      if (task.file().specId() != table.spec().specId()
+          || task.file().format() != FileFormat.PARQUET) {
+        throw new ForeignChangeException(task.file().location());
+      }
+    }
+    byte[][] row = new byte[1][];
+    for (DeleteFile delete : deletes.values()) {
+      if (delete.content() != FileContent.POSITION_DELETES
+          || delete.format() != FileFormat.PARQUET) {
+        throw new ForeignChangeException(delete.location());
+      }
+      try (RowReader reader = table.read(delete, List.of(SCHEMA.getColumns()))) {
+        while (reader.next(row)) {
+          LiveFile file = files.get(Cells.stringValue(row[0], 0));
+          if (file != null) {
+            file.dead().add(Math.toIntExact(Cells.longValue(row[0], Cells.next(row[0], 0))));
+          }
+        }
+      }
+    }
+    return List.copyOf(files.values());
+  }
+
+  /** Writes one partition's dead positions, which are given by the location of their file. */
   public static DeleteFile write(
       TableFiles table, Partition partition, SortedMap<String, RoaringBitmap> dead) {
     ChunkFile file = table.create("-deletes", SCHEMA);

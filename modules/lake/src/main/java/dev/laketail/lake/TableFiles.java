@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ContentFileParser;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -59,7 +58,7 @@ public final class TableFiles {
     return ParquetSchemaUtil.convert(new Schema(fields), "table");
   }
 
-  public RowReader read(DataFile file, List<List<ColumnDescriptor>> parts) {
+  public RowReader read(ContentFile<?> file, List<List<ColumnDescriptor>> parts) {
     return new RowReader(io.newInputFile(file.location(), file.fileSizeInBytes()), parts);
   }
 

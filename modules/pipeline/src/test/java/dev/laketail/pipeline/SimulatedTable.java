@@ -36,11 +36,13 @@ final class SimulatedTable {
   final TableName name;
   private final Item[] slots = new Item[SLOTS];
   private final Random random;
+  private final boolean withRawValues;
 
   SimulatedTable(String name, Kind kind, Random random) {
     this.name = new TableName("public", name);
     this.kind = kind;
     this.random = random;
+    this.withRawValues = random.nextBoolean();
     for (int i = 0; i < SLOTS / 2; i++) {
       insert(new ArrayList<>());
     }
@@ -158,6 +160,6 @@ final class SimulatedTable {
 
   private Integer amount() {
     int value = random.nextInt(5) - 2;
-    return value < -1 ? null : value;
+    return value < (withRawValues ? -1 : 0) ? null : value;
   }
 }

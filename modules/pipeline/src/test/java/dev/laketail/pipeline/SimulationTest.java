@@ -43,7 +43,7 @@ class SimulationTest {
       simulation.run(random.nextInt(70), 2);
       simulation.checkWholeTransactions();
       switch (random.nextInt(10)) {
-        case 0 -> LocalFile.deleteTree(simulation.state);
+        case 0, 4, 5 -> LocalFile.deleteTree(simulation.state);
         case 1 -> simulation.pickSettings("first", kind);
         case 2 -> drop(simulation, TableIdentifier.of("silver", "first"));
         case 3 -> drop(simulation, TableIdentifier.of("gold", "first_history"));

@@ -100,6 +100,9 @@ public final class BronzeReader {
   }
 
   private void readSorted(Expression filter, Predicate<Header> wanted, Consumer<Change> consumer) {
+    if (state.log().changes() == 0) {
+      return;
+    }
     long snapshotOrder = state.copy().order();
     Predicate<Header> selected =
         wanted.and(

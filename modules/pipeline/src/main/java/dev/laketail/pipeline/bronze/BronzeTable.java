@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.types.Type;
@@ -117,11 +118,14 @@ public final class BronzeTable {
 
   private List<DataFile> dataFiles(Expression filter) {
     try {
-      return table.dataFiles(filter);
+      List<FileScanTask> tasks = table.scan(filter, Expect.ROWS_KEPT);
+      if (tasks.stream().allMatch(task -> task.deletes().isEmpty())) {
+        return tasks.stream().map(FileScanTask::file).toList();
+      }
     } catch (ForeignChangeException e) {
-      throw new LaketailException(
-          Kind.TABLE, "Another program removed rows from " + table + ".", e);
+      throw new LaketailException(Kind.TABLE, ROLLED_BACK.reason(), e);
     }
+    throw new LaketailException(Kind.TABLE, "Another program deleted rows from " + table + ".");
   }
 
   private LaketailException dropped() {

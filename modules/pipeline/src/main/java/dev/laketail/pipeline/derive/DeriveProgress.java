@@ -2,6 +2,7 @@ package dev.laketail.pipeline.derive;
 
 import dev.laketail.lake.LakeTable;
 import dev.laketail.pipeline.support.Json;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,11 @@ public record DeriveProgress(
     long truncateOrder,
     long limit,
     long rows) {
+
+  DeriveProgress asNewStep() {
+    return new DeriveProgress(
+        UUID.randomUUID().toString(), rules, batch, order, micros, truncateOrder, limit, rows);
+  }
 
   public static @Nullable DeriveProgress of(LakeTable table) {
     String json = table.progress();

@@ -4,6 +4,7 @@ import dev.laketail.lake.FileSet;
 import dev.laketail.lake.Lake;
 import dev.laketail.lake.LakeTable;
 import dev.laketail.lake.LakeTable.Expect;
+import dev.laketail.lake.LiveFile;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.pipeline.support.Json;
 import java.nio.file.Path;
@@ -44,20 +45,52 @@ public final class DerivedTables {
 
   /**
    * Opens the cache that matches the lake, and completes a step that reached only silver. Returns
-   * null if the tables must be built from bronze.
+   * null if there is none.
    */
   @Nullable TableCache recover(long limit) {
     DeriveProgress progress = progress();
     CacheStamp stamp = CacheStamp.read(cacheFolder);
     if (progress == null
         || stamp == null
-        || progress.limit() < limit
-        || !progress.rules().equals(rules.fingerprint())
+        || !isCurrent(progress, limit)
         || !silver.meets(Expect.UNTOUCHED)
         || (history != null && !catchUp(history, progress, stamp))) {
       return null;
     }
     return TableCache.open(cacheFolder, stamp, progress.step());
+  }
+
+  /**
+   * Fills a new cache from the tables, which other engines may have compacted. Returns null if they
+   * must be built from bronze.
+   */
+  @Nullable TableCache reload(long limit) {
+    DeriveProgress progress = progress();
+    if (progress == null
+        || !isCurrent(progress, limit)
+        || (history != null && !progress.equals(DeriveProgress.of(history)))) {
+      return null;
+    }
+    List<LiveFile> inHistory = history == null ? List.of() : history.locateRows();
+    List<LiveFile> inSilver = silver.locateRows();
+    TableCache cache = newCache(progress.rows());
+    try {
+      CacheLoader loader = new CacheLoader(rules, cache, workshop.control(), progress.order());
+      if (history != null) {
+        loader.loadHistory(history.files(), inHistory);
+      }
+      if (loader.loadSilver(silver.files(), inSilver) != progress.rows()) {
+        cache.destroy();
+        return null;
+      }
+      // A step of its own, so that no older cache is taken to know where the rows are now.
+      Layers.Files none = new Layers.Files(FileSet.NONE, FileSet.NONE);
+      commit(cache, new Step.Result(none, progress.asNewStep()));
+      return cache;
+    } catch (RuntimeException | Error e) {
+      cache.close();
+      throw e;
+    }
   }
 
   TableCache newCache(long expectedRows) {
@@ -111,6 +144,10 @@ public final class DerivedTables {
       history.commit(ofHistory, progress, Expect.UNTOUCHED);
     }
     cache.settle(result.progress().step(), workshop.budget());
+  }
+
+  private boolean isCurrent(DeriveProgress progress, long limit) {
+    return progress.rules().equals(rules.fingerprint()) && progress.limit() >= limit;
   }
 
   private static boolean catchUp(LakeTable history, DeriveProgress silver, CacheStamp stamp) {

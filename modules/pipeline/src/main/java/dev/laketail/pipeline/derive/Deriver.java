@@ -18,8 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps one table's silver and history up with its bronze. It goes on from its cache where that
- * matches the lake, and otherwise builds both tables again. One thread at a time may call it, but
- * for {@link #load} and {@link #progress}.
+ * matches the lake, or else from the tables, or else builds them again. One thread at a time may
+ * call it, but for {@link #load} and {@link #progress}.
  */
 public final class Deriver {
   private static final Logger LOG = LoggerFactory.getLogger(Deriver.class);
@@ -32,6 +32,13 @@ public final class Deriver {
   private @Nullable TableCache cache;
   private volatile @Nullable Build build;
   private volatile boolean snapshotFailed;
+
+  /** What derive starts from; each costs more than the one before. */
+  private enum Footing {
+    CACHE,
+    TABLES,
+    BRONZE
+  }
 
   /** How far a call of {@link #advance} got. */
   public sealed interface Outcome {}
@@ -100,7 +107,7 @@ public final class Deriver {
    * @param handovers batches of bronze, in their order
    */
   public Outcome advance(long capturedOrder, List<Handover> handovers) {
-    boolean mayRecover = true;
+    Footing footing = Footing.CACHE;
     while (true) {
       BronzeState state = bronze.state();
       Pause pause = state.pause();
@@ -113,8 +120,12 @@ public final class Deriver {
         return pause == null ? new Waiting() : new Done();
       }
       try {
-        if (cache == null && build == null && mayRecover) {
+        if (cache == null && build == null && footing == Footing.CACHE) {
           cache = tables.recover(lastOrder);
+          footing = cache == null ? Footing.TABLES : footing;
+        }
+        if (cache == null && build == null && footing == Footing.TABLES && isReloadable(state)) {
+          cache = tables.reload(lastOrder);
         }
         if (cache != null) {
           catchUp(cache, state, lastOrder, handovers);
@@ -135,7 +146,8 @@ public final class Deriver {
       } catch (ForeignChangeException | LateChange e) {
         closeCache();
         forgetSnapshot();
-        mayRecover = false;
+        boolean moved = footing == Footing.CACHE && e instanceof ForeignChangeException;
+        footing = moved ? Footing.TABLES : Footing.BRONZE;
       }
     }
   }
@@ -147,6 +159,11 @@ public final class Deriver {
       cache.seal();
     }
     closeCache();
+  }
+
+  /** Silver does not tell equal rows apart, nor keep the text of a value that it cannot hold. */
+  private boolean isReloadable(BronzeState state) {
+    return rules.findsRowsByKey() && state.totals().rawValues() == 0;
   }
 
   private Outcome build(BronzeState state, long begin, long lastOrder, long capturedOrder) {

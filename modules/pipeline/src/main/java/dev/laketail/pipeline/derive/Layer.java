@@ -15,8 +15,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.MessageType;
 import org.roaringbitmap.RoaringBitmap;
@@ -41,6 +39,10 @@ final class Layer {
   }
 
   // Locator bits: [file number: 31][row position: 32].
+  static long locator(int file, int position) {
+    return ((long) file << 32) | position;
+  }
+
   static int fileOf(long locator) {
     return (int) (locator >>> 32);
   }
@@ -58,8 +60,9 @@ final class Layer {
     List<ColumnChunk> chunks = new ArrayList<>(encoded);
     chunks.addAll(ChunkEncoder.encode(ownColumns, ownCells));
     DataWriter.Placement placed = files.append(partition, ownCells.length, chunks);
-    int file = written.computeIfAbsent(placed.file(), location -> number(location, partition));
-    return ((long) file << 32) | placed.firstPosition();
+    int file =
+        written.computeIfAbsent(placed.file(), location -> numbers.add(table, location, partition));
+    return locator(file, placed.firstPosition());
   }
 
   void closeFiles() {
@@ -71,7 +74,7 @@ final class Layer {
     Map<Partition, SortedMap<String, RoaringBitmap>> byPartition = new HashMap<>();
     dead.forEach(
         (number, positions) -> {
-          ContentFile<?> file = table.fromJson(numbers.describe(number));
+          ContentFile<?> file = numbers.get(table, number);
           byPartition
               .computeIfAbsent(Partition.copyOf(file.partition()), partition -> new TreeMap<>())
               .put(file.location(), positions);
@@ -85,17 +88,5 @@ final class Layer {
 
   void discard() {
     files.discard();
-  }
-
-  private int number(String location, Partition partition) {
-    return numbers.add(
-        table.toJson(
-            DataFiles.builder(table.spec())
-                .withPath(location)
-                .withFormat(FileFormat.PARQUET)
-                .withPartition(partition)
-                .withFileSizeInBytes(0)
-                .withRecordCount(0)
-                .build()));
   }
 }

@@ -34,7 +34,11 @@ final class RowLogic {
 
   /** The key of a multiset's row is all of it. */
   Key keyOf(byte[] row) {
-    return Key.of(ROW, keyCells(row));
+    return keyOfCells(keyCells(row));
+  }
+
+  static Key keyOfCells(byte[] keyCells) {
+    return Key.of(ROW, keyCells);
   }
 
   Key aliasOf(byte[] row) {

@@ -179,6 +179,9 @@ final class Shard {
       boolean stays = rules.softDeletes() && !transaction.mending();
       state.silverAt = stays ? RowState.UNWRITTEN : RowState.NOWHERE;
       state.historyAt = RowState.NOWHERE;
+      if (transaction.mending()) {
+        state.versionMicros = Long.MIN_VALUE; // History never saw the key.
+      }
     }
     state.live = false;
     keep(state, transaction.stamp());

@@ -5,7 +5,6 @@ import dev.laketail.core.Op;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.lake.parquet.ColumnChunk;
 import java.util.List;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,11 +85,12 @@ final class Step {
       dead.addAll(shard.deadRows());
       rows += shard.addedRows();
     }
-    String step = UUID.randomUUID().toString();
+
     return new Result(
         layers.finish(dead),
         new DeriveProgress(
-            step, rules.fingerprint(), batch, order, micros, truncateOrder, limit, rows));
+                from.step(), rules.fingerprint(), batch, order, micros, truncateOrder, limit, rows)
+            .asNewStep());
   }
 
   /** Deletes the files of a step that was not finished. */

@@ -152,17 +152,18 @@ public final class KeyStore implements AutoCloseable {
     for (int i = 0; i < count; i++) {
       sum += slots.offset(slots.home(Slots.tag(keys[i])));
     }
-      int found = 0;
-      for (int i = 0; i < count; i++) {
-        long tag = Slots.tag(keys[i]);
-        long slot = slots.home(tag);
-        while (!slots.isFree(slot) && slots.tagAt(slot) != tag) {
-          slot = slots.after(slot);
-        }
-        prefetched[found] = slots.offset(slot);
-        found += slots.isFree(slot) ? 0 : 1;
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+      long tag = Slots.tag(keys[i]);
+      long slot = slots.home(tag);
+      while (!slots.isFree(slot) && slots.tagAt(slot) != tag) {
+        slot = slots.after(slot);
       }
-    prefetched[0] = sum + log.touch(prefetched, found); // Keeps the compiler from dropping the loads.
+      prefetched[found] = slots.offset(slot);
+      found += slots.isFree(slot) ? 0 : 1;
+    }
+    prefetched[0] =
+        sum + log.touch(prefetched, found); // Keeps the compiler from dropping the loads.
   }
 
   /** Returns the key's slot, or the free one that it would take. */
