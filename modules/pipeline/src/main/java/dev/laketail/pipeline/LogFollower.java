@@ -72,6 +72,7 @@ final class LogFollower implements LogListener {
   /** Returns when the run stops or has caught up, with all that was read committed. */
   void follow(Runnable connected) {
     stream.acknowledge(position);
+    awaitLargeRows();
     while (!finished) {
       stream.poll(this);
       connected.run();
@@ -175,16 +176,17 @@ final class LogFollower implements LogListener {
         || (moved > 0 && (awaited || overdue));
   }
 
-  /** Two stages that each hold a few copies of such a row would not fit the heap. */
   private void giveWayToLargeRows(Round ended) {
-    for (var delivery : ended.deliveries()) {
-      int largest =
-          Math.max(ended.largestRowBytes(), delivery.table().state().totals().largestRowBytes());
-      if (largest >= budget.largeRowBytes()) {
-        run.committer().await();
-        run.tables().runOf(delivery.table()).awaitDerived();
-      }
+    if (ended.largestRowBytes() >= budget.largeRowBytes()
+        || ended.deliveries().stream()
+            .anyMatch(each -> run.tables().runOf(each.table()).hasLargeRows())) {
+      run.committer().await();
+      awaitLargeRows();
     }
+  }
+
+  private void awaitLargeRows() {
+    run.tables().runs().stream().filter(TableRun::hasLargeRows).forEach(TableRun::awaitDerived);
   }
 
   private void lookAround() {

@@ -62,6 +62,11 @@ final class TableRun {
     return begun;
   }
 
+  /** Two threads that each hold a few copies of such a row would not fit the heap. */
+  boolean hasLargeRows() {
+    return bronze.state().totals().largestRowBytes() >= stages.workshop().budget().largeRowBytes();
+  }
+
   synchronized void take(Handover handover) {
     if (handovers.size() == MAX_HANDOVERS || !begun) {
       dropHandovers();
@@ -145,10 +150,19 @@ final class TableRun {
     long capturedOrder = stages.capturedOrder();
     RunControl control = stages.workshop().control();
     if (!control.hasFailed()) {
-      control.guard(() -> handle(deriver.advance(capturedOrder, taken)));
+      control.guard(() -> handle(advance(capturedOrder, taken)));
     }
     control.guard(() -> taken.forEach(handover -> handover.changes().close()));
     derived();
+  }
+
+  private Deriver.Outcome advance(long capturedOrder, List<Handover> taken) {
+    if (!hasLargeRows()) {
+      return deriver.advance(capturedOrder, taken);
+    }
+    synchronized (stages) {
+      return deriver.advance(capturedOrder, taken);
+    }
   }
 
   private synchronized List<Handover> takeHandovers() {

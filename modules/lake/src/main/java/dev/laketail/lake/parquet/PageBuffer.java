@@ -14,6 +14,9 @@ import org.apache.parquet.bytes.BytesInput;
 final class PageBuffer {
   private static final int STAGE_BYTES = 128 << 10;
 
+  /** Beyond this a page holds a huge value, and the heap is needed for the value itself. */
+  private static final int HEAP_PAGE_BYTES = 16 << 20;
+
   /** Higher levels take twice the time to save a few percent. */
   private static final int ZSTD_LEVEL = 1;
 
@@ -77,9 +80,12 @@ final class PageBuffer {
     do {
       boolean flushed = zstd.compressDirectByteBufferStream(output.clear(), input, directive);
       done = directive == EndDirective.END ? flushed : !input.hasRemaining();
-      byte[] piece = new byte[output.flip().remaining()];
-      output.get(piece);
-      pieces.add(BytesInput.from(piece));
+      int length = output.flip().remaining();
+      ByteBuffer piece =
+          compressedInput < HEAP_PAGE_BYTES
+              ? ByteBuffer.allocate(length)
+              : ByteBuffer.allocateDirect(length);
+      pieces.add(BytesInput.from(piece.put(output).flip()));
     } while (!done);
   }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.io.InputFile;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.bytes.DirectByteBufferAllocator;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReaderImpl;
@@ -40,7 +41,9 @@ public final class RowReader implements AutoCloseable {
     this.parts = parts;
     try {
       ParquetReadOptions options =
-          ParquetReadOptions.builder(new PlainParquetConfiguration()).build();
+          ParquetReadOptions.builder(new PlainParquetConfiguration())
+              .withAllocator(new DirectByteBufferAllocator()) // Leaves the heap to huge values.
+              .build();
       file = ParquetFileReader.open(ParquetStreams.input(input), options);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -72,7 +72,8 @@ public final class LakeNames {
       return name;
     }
     StringBuilder text = new StringBuilder();
-    for (int c : Normalizer.normalize(name, Normalizer.Form.NFKD).codePoints().toArray()) {
+    String plain = Normalizer.normalize(name.replace("ß", "ss"), Normalizer.Form.NFKD);
+    for (int c : plain.codePoints().toArray()) {
       if (c < 128 && Character.isLetterOrDigit(c)) {
         text.append((char) c);
       } else if (Character.isLetterOrDigit(c)) {

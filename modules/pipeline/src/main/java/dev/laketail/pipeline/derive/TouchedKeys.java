@@ -6,6 +6,7 @@ import dev.laketail.pipeline.store.KeyStore;
 import dev.laketail.pipeline.support.Budget;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -68,11 +69,11 @@ final class TouchedKeys {
     if (spilled == null) {
       spilled = KeyStore.create(spillFolder.resolve(UUID.randomUUID().toString()), recent.size());
     }
-    for (Touched touched : recent.values()) {
-      spilled.put(touched.toEntry());
-    }
+    KeyStore store = spilled;
+    store.forEachKey(
+        List.copyOf(recent.values()), each -> each.key, each -> store.put(each.toEntry()));
     forgetRecent();
-    return spilled;
+    return store;
   }
 
   private void forgetRecent() {

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -28,6 +29,8 @@ public final class KeyStore implements AutoCloseable {
   private Slots slots;
   private long usedSlots;
   private long settledLength;
+
+  private record Place(Key key, long offset) {}
 
   private KeyStore(Path folder, Slots slots, long length) {
     this.folder = folder;
@@ -106,11 +109,20 @@ public final class KeyStore implements AutoCloseable {
   /** Visits the current entries in the order of their writing. The visitor may put. */
   public void forEach(Consumer<Entry> visitor) {
     long end = log.length();
-    for (long offset = EntryLog.START; offset < end; offset = log.next(offset)) {
-      Key key = log.keyAt(offset);
-      if (slots.offset(find(key)) == offset) {
-        visitor.accept(log.read(offset, key));
+    List<Place> places = new ArrayList<>();
+    for (long offset = EntryLog.START; offset < end; ) {
+      places.clear();
+      for (; offset < end && places.size() < PREFETCH_KEYS; offset = log.next(offset)) {
+        places.add(new Place(log.keyAt(offset), offset));
       }
+      forEachKey(
+          places,
+          Place::key,
+          place -> {
+            if (slots.offset(find(place.key())) == place.offset()) {
+              visitor.accept(log.read(place.offset(), place.key()));
+            }
+          });
     }
   }
 
