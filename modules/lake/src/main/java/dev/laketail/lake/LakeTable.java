@@ -130,8 +130,8 @@ public final class LakeTable {
    * Lists all rows' whereabouts, and takes other engines' compactions so far as our own, so that
    * {@link Expect#UNTOUCHED} holds from here on.
    */
-  public synchronized List<LiveFile> locateRows() {
-    List<FileScanTask> tasks = scan(Expressions.alwaysTrue(), Expect.SAME_ROWS);
+  public synchronized List<LiveFile> locateRows(Expect expectation) {
+    List<FileScanTask> tasks = scan(Expressions.alwaysTrue(), expectation);
     CommitMark last = Objects.requireNonNull(mark);
     mark = last.movedTo(loaded().current());
     return PositionDeletes.read(files(), tasks);

@@ -81,7 +81,8 @@ class LakeTableTest {
     table.commit(files(), "1", Expect.UNTOUCHED);
     iceberg().newAppend().appendFile(file()).commit();
 
-    assertThatThrownBy(table::locateRows).isInstanceOf(ForeignChangeException.class);
+    assertThatThrownBy(() -> table.locateRows(Expect.SAME_ROWS))
+        .isInstanceOf(ForeignChangeException.class);
   }
 
   @Test
@@ -91,7 +92,7 @@ class LakeTableTest {
     }
 
     assertThat(iceberg().snapshots()).hasSizeBetween(100, 120);
-    assertThat(table.locateRows()).hasSize(150);
+    assertThat(table.locateRows(Expect.UNTOUCHED)).hasSize(150);
   }
 
   @Test

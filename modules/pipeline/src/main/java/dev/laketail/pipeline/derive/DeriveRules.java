@@ -37,6 +37,10 @@ public record DeriveRules(
     return !key.isEmpty() && key.equals(identity);
   }
 
+  List<String> keyNames() {
+    return key.stream().map(column -> columns.get(column).name()).toList();
+  }
+
   public Schema silverSchema() {
     SchemaBuilder schema =
         new SchemaBuilder(columns)

@@ -39,6 +39,10 @@ public final class DerivedTables {
     return name + "_history";
   }
 
+  DeriveRules rules() {
+    return rules;
+  }
+
   @Nullable DeriveProgress progress() {
     return DeriveProgress.of(silver);
   }
@@ -71,15 +75,15 @@ public final class DerivedTables {
         || (history != null && !progress.equals(DeriveProgress.of(history)))) {
       return null;
     }
-    List<LiveFile> inHistory = history == null ? List.of() : history.locateRows();
-    List<LiveFile> inSilver = silver.locateRows();
+    List<LiveFile> inHistory = history == null ? List.of() : history.locateRows(Expect.SAME_ROWS);
+    List<LiveFile> inSilver = silver.locateRows(Expect.SAME_ROWS);
     TableCache cache = newCache(progress.rows());
     try {
-      CacheLoader loader = new CacheLoader(rules, cache, workshop.control(), progress.order());
+      CacheLoader loader = new CacheLoader(rules, cache, progress.order());
       if (history != null) {
-        loader.loadHistory(history.files(), inHistory);
+        loader.loadHistory(scan(history, inHistory, cache));
       }
-      if (loader.loadSilver(silver.files(), inSilver) != progress.rows()) {
+      if (loader.loadSilver(scan(silver, inSilver, cache)) != progress.rows()) {
         cache.destroy();
         return null;
       }
@@ -91,6 +95,10 @@ public final class DerivedTables {
       cache.close();
       throw e;
     }
+  }
+
+  @Nullable LayerScan scanHistory(TableCache cache) {
+    return history == null ? null : scan(history, history.locateRows(Expect.UNTOUCHED), cache);
   }
 
   TableCache newCache(long expectedRows) {
@@ -144,6 +152,10 @@ public final class DerivedTables {
       history.commit(ofHistory, progress, Expect.UNTOUCHED);
     }
     cache.settle(result.progress().step(), workshop.budget());
+  }
+
+  private LayerScan scan(LakeTable table, List<LiveFile> files, TableCache cache) {
+    return new LayerScan(table.files(), files, cache.fileNumbers(), workshop.control());
   }
 
   private boolean isCurrent(DeriveProgress progress, long limit) {

@@ -2,16 +2,16 @@ package dev.laketail.pipeline.derive;
 
 import dev.laketail.core.Change;
 import dev.laketail.core.LaketailException;
-import dev.laketail.core.Op;
 import dev.laketail.lake.ForeignChangeException;
 import dev.laketail.lake.parquet.ColumnChunk;
 import dev.laketail.pipeline.bronze.BronzeReader;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.bronze.Pause;
+import dev.laketail.pipeline.store.Key;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -108,6 +108,7 @@ public final class Deriver {
    */
   public Outcome advance(long capturedOrder, List<Handover> handovers) {
     Footing footing = Footing.CACHE;
+    Set<Key> lateKeys = Set.of();
     while (true) {
       BronzeState state = bronze.state();
       Pause pause = state.pause();
@@ -128,7 +129,7 @@ public final class Deriver {
           cache = tables.reload(lastOrder);
         }
         if (cache != null) {
-          catchUp(cache, state, lastOrder, handovers);
+          catchUp(cache, state, lastOrder, handovers, lateKeys);
           return new Done();
         }
         return build(state, begin, lastOrder, capturedOrder);
@@ -143,11 +144,12 @@ public final class Deriver {
         }
         closeCache();
         bronze.commit(current -> current.withGap(new Pause(0, e.getMessage(), null)));
-      } catch (ForeignChangeException | LateChange e) {
-        closeCache();
-        forgetSnapshot();
-        boolean moved = footing == Footing.CACHE && e instanceof ForeignChangeException;
-        footing = moved ? Footing.TABLES : Footing.BRONZE;
+      } catch (LateChange e) {
+        boolean byKey = lateKeys.isEmpty() && !e.keys().isEmpty();
+        footing = byKey ? Footing.CACHE : fallBack(footing, Footing.BRONZE, e);
+        lateKeys = e.keys();
+      } catch (ForeignChangeException e) {
+        footing = fallBack(footing, footing == Footing.CACHE ? Footing.TABLES : Footing.BRONZE, e);
       }
     }
   }
@@ -159,6 +161,19 @@ public final class Deriver {
       cache.seal();
     }
     closeCache();
+  }
+
+  private Footing fallBack(Footing from, Footing to, RuntimeException cause) {
+    closeCache();
+    forgetSnapshot();
+    if (from == Footing.BRONZE) {
+      throw new LaketailException(
+          LaketailException.Kind.FAILURE,
+          "Silver and history of %s cannot be derived from bronze, because another program is changing these tables. Stop it and start again."
+              .formatted(bronze.definition().name()),
+          cause);
+    }
+    return to;
   }
 
   /** Silver does not tell equal rows apart, nor keep the text of a value that it cannot hold. */
@@ -196,56 +211,24 @@ public final class Deriver {
   }
 
   private void catchUp(
-      TableCache current, BronzeState state, long lastOrder, List<Handover> handovers) {
-    DeriveProgress from = Objects.requireNonNull(tables.progress());
-    if (from.batch() >= state.log().batch()) {
-      return;
-    }
-    List<Handover> fresh = handovers.stream().filter(each -> each.batch() > from.batch()).toList();
-    long begin = Objects.requireNonNull(state.copy().begin());
-    Step step = tables.nextStep(current, from);
-    Consumer<Change> apply =
-        change -> {
-          long order = change.stamp().order();
-          if (order <= lastOrder && change.op() != Op.GAP && change.op() != Op.SCHEMA) {
-            step.apply(change, begin);
-          }
-        };
-    Step.Result result;
-    try {
-      if (followOn(fresh, from.batch())) {
-        fresh.forEach(handover -> handover.changes().forEach(apply));
-        result = step.finish(fresh.get(fresh.size() - 1).batch(), lastOrder);
-      } else {
-        reader(state).readAfterBatch(from.batch(), apply);
-        result = step.finish(state.log().batch(), lastOrder);
+      TableCache current,
+      BronzeState state,
+      long lastOrder,
+      List<Handover> handovers,
+      Set<Key> lateKeys) {
+    if (Objects.requireNonNull(tables.progress()).batch() < state.log().batch()) {
+      // After a failure, only recovery can tell where the cache stands.
+      cache = null;
+      try {
+        new CatchUp(tables, current, state, () -> reader(state), lastOrder)
+            .run(handovers, lateKeys);
+      } catch (RuntimeException | Error e) {
+        current.close();
+        throw e;
       }
-    } catch (RuntimeException | Error e) {
-      closeCache();
-      step.discard();
-      throw e;
+      cache = current;
     }
-    // Until both commits are known to have landed, only recovery may tell where the cache stands.
-    cache = null;
-    try {
-      tables.commit(current, result);
-    } catch (RuntimeException | Error e) {
-      current.close();
-      throw e;
-    }
-    cache = current;
-    progress = result.progress();
-  }
-
-  private static boolean followOn(List<Handover> handovers, long batch) {
-    long last = batch;
-    for (Handover handover : handovers) {
-      if (handover.previousBatch() != last) {
-        return false;
-      }
-      last = handover.batch();
-    }
-    return !handovers.isEmpty();
+    progress = tables.progress();
   }
 
   private BronzeReader reader(BronzeState state) {

@@ -77,7 +77,7 @@ final class Layer {
           ContentFile<?> file = numbers.get(table, number);
           byPartition
               .computeIfAbsent(Partition.copyOf(file.partition()), partition -> new TreeMap<>())
-              .put(file.location(), positions);
+              .merge(file.location(), positions, (some, more) -> RoaringBitmap.or(some, more));
         });
     return new FileSet(
         files.finish(),

@@ -9,9 +9,11 @@ import dev.laketail.pipeline.store.KeyStore;
 import dev.laketail.pipeline.support.Budget;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ final class Shard {
   private final long maxBytes;
   private Map<Key, RowState> changed = new LinkedHashMap<>();
   private List<Version> closed = new ArrayList<>();
+  private final Set<Key> lateKeys = new HashSet<>();
   private long bytes;
   private long addedRows;
   private boolean sawUnknownCells;
@@ -60,7 +63,7 @@ final class Shard {
 
   private void load(RowState read, boolean exact) {
     RowState other = find(read.key);
-    if (other == null) {
+    if (other == null || !other.live) {
       addedRows += RowLogic.isAlias(read.key) ? 0 : 1;
     } else if (exact) {
       throw CannotDerive.duplicateKey(read.lastOrder);
@@ -81,7 +84,7 @@ final class Shard {
     if (row != null && change.inherits() && state.live) {
       row = rows.fill(row, state.row);
     }
-    if (!transaction.mending() && isDuplicate(change, row, state)) {
+    if (!transaction.mending() && !isNext(change, row, state)) {
       return;
     }
     if (row != null) {
@@ -91,12 +94,21 @@ final class Shard {
     }
   }
 
+  void forget(Key key) {
+    RowState state = find(key);
+    if (state != null) {
+      withdraw(state);
+      addedRows -= state.live ? 1 : 0;
+      store.put(new RowState(key).toEntry());
+    }
+  }
+
   /** Ends a truncate, once the rows that its transaction added afterwards are in. */
   void deleteUntouched(Transaction transaction) {
     forEachRow(
         state -> {
           if (state.lastOrder > transaction.stamp().order()) {
-            throw new LateChange();
+            throw LateChange.ofTable();
           }
           if (state.lastOrder < transaction.stamp().order()) {
             delete(state, transaction);
@@ -130,18 +142,27 @@ final class Shard {
     return addedRows;
   }
 
+  /** The keys that got a change after a later one, and are wrong until derived again. */
+  Set<Key> lateKeys() {
+    return lateKeys;
+  }
+
   DeadRows deadRows() {
     return dead;
   }
 
-  /** Also refuses a change that does not fit the key's state. */
-  private boolean isDuplicate(NetChange change, byte @Nullable [] row, RowState state) {
+  /** False for a replay or a late change. Refuses one that does not fit the key's state. */
+  private boolean isNext(NetChange change, byte @Nullable [] row, RowState state) {
     long order = change.transaction().stamp().order();
-    if (order <= state.lastOrder) {
-      if (order == state.lastOrder && Arrays.equals(row, state.live ? state.row : null)) {
-        return true;
+    if (order == state.lastOrder && Arrays.equals(row, state.live ? state.row : null)) {
+      return false;
+    }
+    if (order <= state.lastOrder || lateKeys.contains(state.key)) {
+      lateKeys.add(state.key);
+      if (!rules.findsRowsByKey() || lateKeys.size() > LateChange.MAX_KEYS) {
+        throw LateChange.ofTable();
       }
-      throw new LateChange();
+      return false;
     }
     if (change.before() == Before.ABSENT && state.live) {
       throw CannotDerive.duplicateKey(order);
@@ -150,7 +171,7 @@ final class Shard {
         || (row != null && !RowLogic.isAlias(state.key) && Cells.hasUnsent(row))) {
       throw CannotDerive.missingRow(order);
     }
-    return false;
+    return true;
   }
 
   private void upsert(RowState state, byte[] row, Transaction transaction) {

@@ -109,6 +109,10 @@ final class Shards {
     return atLeast;
   }
 
+  void forget(Key key) {
+    laneOf(key).shard().forget(key);
+  }
+
   void deleteUntouched(Transaction truncate) {
     onEach(shard -> shard.deleteUntouched(truncate));
   }

@@ -4,7 +4,10 @@ import dev.laketail.core.Change;
 import dev.laketail.core.Op;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.lake.parquet.ColumnChunk;
+import dev.laketail.pipeline.store.Key;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,8 @@ final class Step {
   private final Layers layers;
   private final Shards shards;
   private final Netting netting;
+  private final DeadRows dead = new DeadRows();
+  private boolean mayMend;
   private long order;
   private long micros;
   private long truncateOrder;
@@ -36,6 +41,7 @@ final class Step {
     this.shards = new Shards(cache.shards(), layers, rules, workshop.budget(), workshop.helpers());
     this.netting =
         new Netting(rules, shards, new TouchedKeys(workshop.budget(), workshop.spillFolder()));
+    this.mayMend = from.step().isEmpty();
     this.order = from.order();
     this.micros = from.micros();
     this.truncateOrder = from.truncateOrder();
@@ -50,10 +56,12 @@ final class Step {
   void apply(Change change, long beginOrder) {
     long changeOrder = change.stamp().order();
     // Only a key that the change itself names can tell that it is late.
-    if (changeOrder <= from.truncateOrder()
-        || (changeOrder <= from.order() && !rules.findsRowsByKey())
-        || changeOrder < truncateOrder) {
-      throw new LateChange();
+    boolean behindTable =
+        changeOrder <= from.truncateOrder()
+            || changeOrder < truncateOrder
+            || (changeOrder <= from.order() && !rules.findsRowsByKey());
+    if (behindTable || (changeOrder <= beginOrder && !mayMend)) {
+      throw LateChange.ofTable();
     }
     netting.add(change, changeOrder <= beginOrder);
     if (change.op() != Op.READ && changeOrder >= order) {
@@ -62,6 +70,22 @@ final class Step {
     }
     if (change.op() == Op.TRUNCATE) {
       truncateOrder = changeOrder;
+    }
+  }
+
+  /** Takes keys out of both tables as if they had never been, before any change. */
+  void forget(Set<Key> keys, @Nullable LayerScan history) {
+    mayMend = true;
+    keys.forEach(shards::forget);
+    if (history != null) {
+      history.forEach(
+          rules.keyNames(),
+          List.of("_is_current"),
+          (keyCells, unused, locator) -> {
+            if (keys.contains(RowLogic.keyOfCells(keyCells))) {
+              dead.addHistory(locator);
+            }
+          });
     }
   }
 
@@ -79,11 +103,15 @@ final class Step {
 
   Result finish(long batch, long limit) {
     netting.endTransaction();
-    DeadRows dead = new DeadRows();
+    Set<Key> lateKeys = new HashSet<>();
     long rows = from.rows();
     for (Shard shard : shards.flush()) {
       dead.addAll(shard.deadRows());
       rows += shard.addedRows();
+      lateKeys.addAll(shard.lateKeys());
+    }
+    if (!lateKeys.isEmpty()) {
+      throw LateChange.ofKeys(lateKeys);
     }
 
     return new Result(
