@@ -77,13 +77,13 @@ def column(array):
     return [string(kind)] + fixed_width(array.is_valid().cast(pa.uint8())) + parts
 
 
-def scan(out, lake, name, *columns):
+def scan(out, lake, name, condition, *columns):
     catalog = SqlCatalog("laketail", uri=f"sqlite:///{lake}/catalog.db", init_catalog_tables="false")
     with catalog:
         table = catalog.load_table(name)
     names = [field.name for field in table.schema().fields]
     columns = columns or [name for name in names if not ADDED_COLUMNS.fullmatch(name)]
-    for batch in table.scan(selected_fields=tuple(columns)).to_arrow_batch_reader():
+    for batch in table.scan(condition, selected_fields=tuple(columns)).to_arrow_batch_reader():
         # Encoded in full first, so that a failure never cuts a part short.
         parts = [part for name in columns for part in column(batch.column(name))]
         out.writelines([count(len(columns))] + parts)

@@ -115,6 +115,7 @@ final class Run {
   private void connectAndFollow(Backoff backoff) {
     Position start = attach();
     if (once && targetOrder == Long.MAX_VALUE) {
+      source.awaitAuditable(checkpoints.current().lakeId(), tableNames(), control::isStopping);
       targetOrder = source.headOrder();
     }
     try (OpenRound round = newRound(start)) {
@@ -134,9 +135,8 @@ final class Run {
   /** Stores where the log goes on, after a marker in every table that has missed some of it. */
   private Position attach() {
     Checkpoint checkpoint = checkpoints.current();
-    List<TableName> names = new ArrayList<>(FollowedTables.names(waiting));
-    tables.runs().forEach(table -> names.add(table.bronze().definition().source().name()));
-    Source.Attachment attachment = source.attach(checkpoint.lakeId(), names, checkpoint.position());
+    Source.Attachment attachment =
+        source.attach(checkpoint.lakeId(), tableNames(), checkpoint.position());
     Position start = attachment.start();
     Position stored = Objects.requireNonNullElse(checkpoint.position(), start);
     for (BronzeTable table : tables.leftOut()) {
@@ -157,6 +157,12 @@ final class Run {
       committer.await();
     }
     return start;
+  }
+
+  private List<TableName> tableNames() {
+    List<TableName> names = new ArrayList<>(FollowedTables.names(waiting));
+    tables.runs().forEach(table -> names.add(table.bronze().definition().source().name()));
+    return names;
   }
 
   private OpenRound newRound(Position start) {

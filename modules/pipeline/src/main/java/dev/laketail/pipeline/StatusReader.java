@@ -40,6 +40,11 @@ public final class StatusReader {
   static LakeStatus statusOf(Checkpoint checkpoint, boolean running, List<TableStatus> followed) {
     List<TableStatus> tables = new ArrayList<>(followed);
     for (Checkpoint.Blocked each : checkpoint.notes().blocked()) {
+      // A copy fails on a changed column before the audit pauses its table, and names the remedy.
+      if (tables.stream()
+          .anyMatch(other -> other.table().equals(each.table()) && other.phase() == Phase.PAUSED)) {
+        continue;
+      }
       tables.removeIf(
           other -> other.table().equals(each.table()) && other.phase() != Phase.LEFT_OUT);
       tables.add(

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -224,6 +225,11 @@ final class SimulatedSource implements Source {
   @Override
   public Retention retention(String lakeId) {
     return null;
+  }
+
+  @Override
+  public Set<TableName> withMovedColumns(Map<TableName, String> signatures) {
+    return Set.of();
   }
 
   @Override

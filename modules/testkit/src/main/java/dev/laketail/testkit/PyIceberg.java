@@ -30,9 +30,20 @@ public final class PyIceberg extends LakeReader {
     return shared;
   }
 
+  /** Like {@link #rows}, with a row filter that PyIceberg also uses to skip files. */
+  public List<List<@Nullable String>> rowsWhere(
+      Path lake, String table, String condition, String... columns) {
+    return scanWhere(lake, table, condition, columns).toList();
+  }
+
   @Override
   RowScan scan(Path lake, String table, String... columns) {
-    List<String> request = new ArrayList<>(List.of(lake.toAbsolutePath().toString(), table));
+    return scanWhere(lake, table, "true", columns);
+  }
+
+  private RowScan scanWhere(Path lake, String table, String condition, String... columns) {
+    List<String> request =
+        new ArrayList<>(List.of(lake.toAbsolutePath().toString(), table, condition));
     request.addAll(List.of(columns));
     return sink ->
         worker.ask(

@@ -14,7 +14,7 @@ class WorkloadTest {
   @ParameterizedTest
   @EnumSource(Workload.class)
   void theCountedWorkIsWhatTheLogHoldsAndEndsWithAWrittenRow(Workload workload) throws Exception {
-    try (Database database = PostgresServer.shared(18).createDatabase()) {
+    try (Database database = PostgresServer.shared().createDatabase()) {
       SourceDatabase source = new SourceDatabase(database, workload, SCALE);
       assertThat(source.load()).isEqualTo(new Work(Phase.SNAPSHOT, workload.rows(SCALE), 0));
 

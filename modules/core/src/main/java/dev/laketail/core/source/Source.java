@@ -5,6 +5,8 @@ import dev.laketail.core.Problem;
 import dev.laketail.core.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,18 @@ public interface Source extends AutoCloseable {
    *     be complete; zero if that is unknown
    */
   record Drift(String signature, @Nullable String gap, long safeThrough) {}
+
+  /**
+   * Returns the tables in which a column's name may stand for another column than when they were
+   * signed. Changes nothing.
+   */
+  Set<TableName> withMovedColumns(Map<TableName, String> signatures);
+
+  /**
+   * Waits until {@link #audit} can see all that has happened to these tables so far, where the
+   * source reports some of it late.
+   */
+  default void awaitAuditable(String lakeId, List<TableName> tables, BooleanSupplier cancelled) {}
 
   /** Reads the transactions after a position, which may be later than the last acknowledged. */
   LogStream stream(String lakeId, Position from);

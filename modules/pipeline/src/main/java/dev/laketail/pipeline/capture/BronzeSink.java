@@ -1,8 +1,10 @@
 package dev.laketail.pipeline.capture;
 
 import dev.laketail.core.Change;
+import dev.laketail.core.LaketailException;
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
+import dev.laketail.core.TableName;
 import dev.laketail.core.source.RowSink;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.lake.parquet.ColumnChunk;
@@ -12,6 +14,7 @@ import dev.laketail.pipeline.bronze.BronzeWriter;
 import dev.laketail.pipeline.bronze.ChangeGroups;
 import dev.laketail.pipeline.bronze.LakeColumn;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
@@ -81,6 +84,7 @@ final class BronzeSink implements RowSink, AutoCloseable {
 
   @Override
   public void begin(Stamp read) {
+    requireProtectedColumnsInPlace();
     stamp = new Stamp(Math.max(lowestOrder, read.order()), read.micros(), read.position());
   }
 
@@ -113,6 +117,21 @@ final class BronzeSink implements RowSink, AutoCloseable {
   public void close() {
     if (!offered) {
       writer.discard();
+    }
+  }
+
+  /** A read goes by names. It has begun, so its table is locked against further renames. */
+  private void requireProtectedColumnsInPlace() {
+    TableName name = table.definition().source().name();
+    if (table.definition().protection().protectsAny()
+        && (table.state().shape().withheld()
+            || !site.source()
+                .withMovedColumns(Map.of(name, table.state().shape().signature()))
+                .isEmpty())) {
+      throw new LaketailException(
+          LaketailException.Kind.TABLE,
+          "A column of %s was dropped or renamed, so its copy could read a protected one."
+              .formatted(name));
     }
   }
 }

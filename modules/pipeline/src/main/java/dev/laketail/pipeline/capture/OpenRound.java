@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts the log's changes by table until the round ends. Only the log's thread uses it. */
@@ -67,19 +68,31 @@ public final class OpenRound implements AutoCloseable {
 
   /** Asks the source what has happened outside the log. Comes after reading, before committing. */
   public void audit(Source source, String lakeId) {
+    Map<TableName, String> audited = signatures(TableIntake::signature);
+    if (!audited.isEmpty()) {
+      source
+          .audit(lakeId, audited)
+          .forEach((name, drift) -> Objects.requireNonNull(tables.get(name)).found(drift));
+    }
+    // Second, or a rename between the two would pass into the new signature unseen.
+    Map<TableName, String> guarded = signatures(TableIntake::protectedSignature);
+    if (!guarded.isEmpty()) {
+      source
+          .withMovedColumns(guarded)
+          .forEach(name -> Objects.requireNonNull(tables.get(name)).withholdAfter(start.order()));
+    }
+  }
+
+  private Map<TableName, String> signatures(Function<TableIntake, @Nullable String> of) {
     Map<TableName, String> signatures = new HashMap<>();
     tables.forEach(
         (name, intake) -> {
-          String signature = intake.signature();
+          String signature = of.apply(intake);
           if (signature != null) {
             signatures.put(name, signature);
           }
         });
-    if (!signatures.isEmpty()) {
-      source
-          .audit(lakeId, signatures)
-          .forEach((name, drift) -> Objects.requireNonNull(tables.get(name)).found(drift));
-    }
+    return signatures;
   }
 
   /** Returns the order that the log must reach before all findings are recorded, or zero. */

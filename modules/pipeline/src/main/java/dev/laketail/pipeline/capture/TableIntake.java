@@ -98,15 +98,37 @@ final class TableIntake {
   /** Records that changes after an order may be missing, unless that is known already. */
   void gapAfter(long order, String reason) {
     if (!hasGap || gap != null) {
-      long first = Math.max(order, storedOrder) + 1;
-      records().add(new Change(Op.GAP, markerStamp(first), -1, null, null));
-      pause(first, reason);
+      markGapAfter(order, reason);
     }
   }
 
   /** Returns the signature to audit, or null if the result would change nothing. */
   @Nullable String signature() {
     return drift == null && !(hasGap && gap == null) ? shape.signature() : null;
+  }
+
+  /** Returns the signature if rows are taken that have a protected column, even while paused. */
+  @Nullable String protectedSignature() {
+    return definition.protection().protectsAny() && !shape.withheld() ? shape.signature() : null;
+  }
+
+  /**
+   * Drops the round's rows and takes no more. The log has only names, which can look unchanged
+   * while a protected column has taken another's.
+   */
+  void withholdAfter(long order) {
+    discard();
+    records = null;
+    changes = 0;
+    micros = 0;
+    projection = null;
+    shape = new Shape(shape.signature(), shape.logged(), shape.added(), true);
+    String found = drift == null ? null : drift.gap();
+    if (found != null) {
+      drift = null; // The gap is here, not where the log would have been enough.
+    }
+    markGapAfter(
+        order, Objects.requireNonNullElse(found, "One of its columns was dropped or renamed."));
   }
 
   void found(Drift found) {
@@ -170,6 +192,12 @@ final class TableIntake {
   private void mark(Op marker, Stamp transaction, String reason) {
     records().add(new Change(marker, transaction, nextRowOrder(transaction), null, null));
     pause(transaction.order(), reason);
+  }
+
+  private void markGapAfter(long order, String reason) {
+    long first = Math.max(order, storedOrder) + 1;
+    records().add(new Change(Op.GAP, markerStamp(first), -1, null, null));
+    pause(first, reason);
   }
 
   private void pause(long order, String reason) {

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +86,9 @@ final class Auditor {
         owners.release(name);
         if (was != null) {
           String fate =
-              table == null ? " was dropped, renamed or made a partition." : " was made unlogged.";
+              table == null
+                  ? " was dropped, renamed or made a partition; if that is for good, add it to source.exclude."
+                  : " was made unlogged.";
           drifts.put(name, new Drift(Signature.ABSENT, name + fate, 0));
         }
         continue;
@@ -113,6 +116,29 @@ final class Auditor {
     delivered.keySet().retainAll(signatures.keySet());
     owners.audited(delivered);
     return drifts;
+  }
+
+  Set<TableName> withMovedColumns(Connection connection, Map<TableName, String> signatures)
+      throws SQLException {
+    Map<TableName, Table> tables =
+        Catalog.atOneMoment(connection, same -> catalog.tables(same, signatures.keySet()));
+    Set<TableName> moved = new HashSet<>();
+    signatures.forEach(
+        (name, signed) -> {
+          Table table = tables.get(name);
+          Signature was = Signature.parse(signed);
+          if (table == null || was == null || !was.hasColumnNamesOf(table)) {
+            moved.add(name);
+          }
+        });
+    return moved;
+  }
+
+  /** Whether only the statistics can show some table's updates and deletes. */
+  boolean reliesOnStatistics(Connection connection, String lakeId, List<TableName> names)
+      throws SQLException {
+    return read(connection, lakeId, names).tables().values().stream()
+        .anyMatch(table -> !table.leaves().stream().allMatch(table::logsChanges));
   }
 
   private static void publish(Connection connection, TableName table, List<String> statements)

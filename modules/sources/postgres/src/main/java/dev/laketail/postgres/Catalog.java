@@ -167,19 +167,25 @@ final class Catalog {
     return bytes;
   }
 
-  /** Names each column's = operator, which an extension's type has outside the search path. */
+  /** Names the = that each column's index serves; an extension has it outside the search path. */
   static List<String> equalityOperators(Connection connection, List<Column> columns)
       throws SQLException {
     return Sql.strings(
         connection,
         """
-        select coalesce((select format('operator(%s.=)', oprnamespace::regnamespace)
-                         from pg_operator
-                         where oprname = '=' and oprleft = oprright and oprnamespace = t.typnamespace
-                           and oprleft = t.oid), '=')
-        from unnest(?::text::oid[]) with ordinality wanted(oid, place)
-        join pg_type given using (oid)
-        join pg_type t on t.oid = coalesce(nullif(given.typbasetype, 0), given.oid)
+        with recursive domains(place, oid) as (
+          select place, oid from unnest(?::text::oid[]) with ordinality wanted(oid, place)
+          union all
+          select place, typbasetype from domains join pg_type using (oid) where typbasetype <> 0)
+        select coalesce((select format('operator(%s.%s)', oprnamespace::regnamespace, oprname)
+                         from pg_opclass
+                         join pg_am m on m.oid = opcmethod and amname = 'btree'
+                         join pg_amop on amopfamily = opcfamily and amopstrategy = 3
+                         join pg_operator o on o.oid = amopopr
+                         where opcdefault and opcintype = t.oid
+                           and oprleft = t.oid and oprright = t.oid), '=')
+        from domains join pg_type t using (oid)
+        where typbasetype = 0
         order by place
         """,
         Sql.oids(columns.stream().map(Column::typeOid).toList()));

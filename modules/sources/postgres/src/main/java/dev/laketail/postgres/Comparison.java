@@ -34,7 +34,7 @@ record Comparison(Table table, Signature was, Signature now) {
     }
     // After a reset of the statistics, the count starts again from zero.
     if (changed(Part.UNLOGGED_CHANGES) && now.get(Part.UNLOGGED_CHANGES) > 0) {
-      return "Rows of %s were updated or deleted, and the log carries only its inserts."
+      return "Rows of %s were updated or deleted, and the log carries only its inserts until it has a primary key or REPLICA IDENTITY FULL."
           .formatted(table.name());
     }
     if (wasRewritten()) {

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -18,6 +19,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import jdk.net.ExtendedSocketOptions;
 import org.postgresql.Driver;
+import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -106,6 +108,15 @@ final class Connections {
     } finally {
       discard(connection);
     }
+  }
+
+  /** Returns the server's processes that serve this laketail. */
+  Set<Integer> processIds() {
+    Set<Integer> ids = new HashSet<>();
+    for (Connection connection : open) {
+      ids.add(((PGConnection) connection).getBackendPID());
+    }
+    return ids;
   }
 
   LaketailException failure(SQLException e) {

@@ -94,13 +94,13 @@ final class OpenTransactions {
         .toList();
   }
 
-  private static void pause(long millis) {
+  static void pause(long millis) {
     try {
       Thread.sleep(millis);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new LaketailException(
-          LaketailException.Kind.SOURCE_UNAVAILABLE, "The copy was interrupted.", e);
+          LaketailException.Kind.SOURCE_UNAVAILABLE, "The wait for the source was interrupted.", e);
     }
   }
 }

@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +106,18 @@ public final class PostgresSource implements Source {
         connection ->
             auditor.audit(
                 connection, lakeId, signatures, same -> attached == null ? 0L : headOrder(same)));
+  }
+
+  @Override
+  public Set<TableName> withMovedColumns(Map<TableName, String> signatures) {
+    return connections.call(connection -> auditor.withMovedColumns(connection, signatures));
+  }
+
+  @Override
+  public void awaitAuditable(String lakeId, List<TableName> tables, BooleanSupplier cancelled) {
+    if (connections.call(connection -> auditor.reliesOnStatistics(connection, lakeId, tables))) {
+      Statistics.awaitReported(connections, cancelled);
+    }
   }
 
   @Override

@@ -44,8 +44,10 @@ record Relation(
 
   /**
    * Reads tables by schema and name, with all partitions or, given an oid twice, the path to one.
-   * Takes no lock on any table. ATTACH PARTITION rewrites the catalog row of each column, so a
-   * column whose row is as old as that of a system column shows a partition that was made as one.
+   * Takes no lock on any table. ATTACH PARTITION rewrites the catalog row of each column in the
+   * command that links the table to its parent, so a column's row from an earlier command of that
+   * transaction shows a partition that was made as one. A row's cmin holds only while its xmax is
+   * zero.
    */
   static final String TREES =
       """
@@ -59,9 +61,10 @@ record Relation(
         select c.oid, lineage || c.oid::int8, schemas || c.relnamespace::int8,
                attachments || ' ' || i.xmin::text,
                born and exists (
-                 select from pg_attribute own join pg_attribute system using (attrelid)
-                 where attrelid = c.oid and system.attnum = -1 and own.attnum > 0
-                   and own.attinhcount > 0 and own.xmin = system.xmin and own.cmin = system.cmin)
+                 select from pg_attribute a
+                 where attrelid = c.oid and attnum > 0 and attinhcount > 0
+                   and a.xmin = i.xmin and a.xmax = '0' and i.xmax = '0'
+                   and a.cmin::text::int8 < i.cmin::text::int8)
         from tree
         join pg_inherits i on i.inhparent = tree.oid
         join pg_class c on c.oid = i.inhrelid and c.relispartition

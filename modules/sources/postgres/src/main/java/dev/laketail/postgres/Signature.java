@@ -35,6 +35,7 @@ record Signature(Scope scope, Map<Part, Long> parts) {
     /** The updates and deletes of the leaves that publish none. */
     UNLOGGED_CHANGES,
     COLUMNS,
+    COLUMN_NAMES,
     /** The columns as the log shows them. */
     LAYOUT,
     COLUMN_VERSIONS,
@@ -72,6 +73,7 @@ record Signature(Scope scope, Map<Part, Long> parts) {
     parts.put(
         Part.COLUMNS,
         digest(columns, c -> c.number() + " " + textFormat(c) + " " + layout(table, c)));
+    parts.put(Part.COLUMN_NAMES, digest(columns, c -> c.number() + " " + c.name()));
     parts.put(Part.LAYOUT, digest(columns, column -> layout(table, column)));
     parts.put(Part.COLUMN_VERSIONS, digest(columns, Column::version));
     parts.put(
@@ -121,6 +123,12 @@ record Signature(Scope scope, Map<Part, Long> parts) {
 
   boolean differs(Signature other, Part part) {
     return get(part) != other.get(part);
+  }
+
+  /** Whether each name that was signed still stands for the same column of the same table. */
+  boolean hasColumnNamesOf(Table table) {
+    Signature now = of(table, Map.of(), scope);
+    return !differs(now, Part.OID) && !differs(now, Part.COLUMN_NAMES);
   }
 
   String format() {

@@ -32,7 +32,7 @@ class ConnectingTest {
   static void startServerWithTls() throws Exception {
     certify("server");
     certify("certified");
-    server = PostgresServer.start(18);
+    server = PostgresServer.start(PostgresServer.newestVersion());
     database = server.createDatabase();
     server.writePrivateFile("server.crt", Files.readString(folder.resolve("server.crt")));
     server.writePrivateFile("server.key", Files.readString(folder.resolve("server.key")));
@@ -88,7 +88,7 @@ class ConnectingTest {
     assertRefused(url("app:se:cret", tls + "/absent.crt"), "TLS", "absent.crt");
     assertRefused(url("app:se:cret", "?options=-c%20no_such_setting%3D1"), "no_such_setting");
     assertRefused(url("app:se:cret", "?connect_timeout=soon"), "URL");
-    try (Database plain = PostgresServer.shared(18).createDatabase()) {
+    try (Database plain = PostgresServer.shared().createDatabase()) {
       assertRefused(plain.url() + "?sslmode=require", "TLS", "not support SSL");
     }
   }

@@ -233,6 +233,25 @@ class CopyTest extends OnEachVersion {
   }
 
   @Test
+  void aKeyOfAnExtensionsTypeIsFoundByItsIndex() {
+    Follower follower =
+        follow(
+            "create schema ext; create extension citext schema ext",
+            "create domain word as ext.citext; create domain tag as word",
+            "create table t (name tag primary key)",
+            "insert into t select 'Tag' || g from generate_series(1, 9000) g; analyze t");
+    List<SourceColumn> columns = follower.describe("t").columns();
+
+    Rows rows = new Rows(columns);
+    List<byte[]> keys = List.of(new RowBuilder().addString("Tag77").build());
+    follower.source.copyKeys(table("t"), columns, columns, keys, rows);
+    follower.source.close();
+    assertThat(rows.texts).containsExactly("(Tag77)");
+    String scans = "select idx_scan from pg_stat_user_tables where relname = 't'";
+    Await.until("the index scan is counted", () -> "1".equals(database.value(scans)));
+  }
+
+  @Test
   void aSinksFailurePassesThroughAndTheNextReadWorks() {
     Follower follower = follow(ITEMS, "insert into items values (1, 'a'), (2, 'b')");
     List<SourceColumn> columns = follower.describe("items").columns();

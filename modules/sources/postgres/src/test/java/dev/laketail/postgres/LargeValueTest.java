@@ -25,7 +25,7 @@ class LargeValueTest {
   @ValueSource(strings = {"text", "bytea"})
   void aValueOf100MegabytesPassesInAHeapOf512(String type) throws Exception {
     assertThat(Runtime.getRuntime().maxMemory()).isLessThanOrEqualTo(512L << 20);
-    try (Database database = PostgresServer.shared(18).createDatabase();
+    try (Database database = PostgresServer.shared().createDatabase();
         Follower follower = new Follower(database)) {
       database.execute("create table big (id int primary key, v " + type + " compression lz4)");
       follower.start();

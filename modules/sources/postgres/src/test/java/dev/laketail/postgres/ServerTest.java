@@ -126,7 +126,7 @@ class ServerTest {
 
   @Test
   void aSilentConnectionIsNoticed() throws Exception {
-    try (Database database = PostgresServer.shared(18).createDatabase();
+    try (Database database = PostgresServer.shared().createDatabase();
         Follower follower = new Follower(Follower.impatient(database.url()))) {
       follower.start().drain();
       String sender =

@@ -6,10 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.core.Cells;
 import dev.laketail.core.Values;
-import dev.laketail.postgres.value.Samples.Sample;
 import dev.laketail.postgres.value.Wire.Field;
 import dev.laketail.testkit.Canonical;
 import dev.laketail.testkit.PostgresServer;
+import dev.laketail.testkit.TypeSamples;
+import dev.laketail.testkit.TypeSamples.Sample;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -43,7 +44,7 @@ class EveryTypeTest {
   @BeforeParameterizedClassInvocation
   static void createDatabase(int version) throws SQLException {
     wire = new Wire(PostgresServer.shared(version).createDatabase());
-    wire.db.execute(Samples.USER_TYPES);
+    wire.db.execute(TypeSamples.USER_TYPES);
   }
 
   @AfterParameterizedClassInvocation
@@ -57,7 +58,7 @@ class EveryTypeTest {
   @Test
   void everyBuiltInTypeHasASample() {
     String sampled =
-        Stream.concat(samples().map(Sample::type), Samples.WITHOUT_VALUES.stream())
+        Stream.concat(samples().map(Sample::type), TypeSamples.WITHOUT_VALUES.stream())
             .map(type -> "to_regtype('" + type + "')")
             .collect(joining(", "));
     String missing =
@@ -75,11 +76,11 @@ class EveryTypeTest {
   }
 
   private Stream<Sample> samples() {
-    return Samples.all().stream().filter(sample -> sample.since() <= version);
+    return TypeSamples.all().stream().filter(sample -> sample.since() <= version);
   }
 
   private void checkAloneAndInArrays(Sample sample) throws Exception {
-    boolean parses = !Samples.WITHOUT_INPUT.contains(sample.type());
+    boolean parses = !TypeSamples.WITHOUT_INPUT.contains(sample.type());
     wire.logged();
     wire.db.execute(
         """

@@ -1,4 +1,4 @@
-package dev.laketail.postgres.value;
+package dev.laketail.testkit;
 
 import static java.util.stream.Collectors.joining;
 
@@ -6,17 +6,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Edge values and random values for each type. */
-final class Samples {
+/** Edge values and random values for each PostgreSQL type. */
+public final class TypeSamples {
   /** Types that exist only inside indexes: no statement can put a value into a column. */
-  static final List<String> WITHOUT_VALUES =
+  public static final List<String> WITHOUT_VALUES =
       List.of("gtsvector", "pg_brin_bloom_summary", "pg_brin_minmax_multi_summary");
 
   /** Types that the server can print and copy but not parse. */
-  static final List<String> WITHOUT_INPUT =
+  public static final List<String> WITHOUT_INPUT =
       List.of("pg_node_tree", "pg_ndistinct", "pg_dependencies", "pg_mcv_list");
 
-  static final String USER_TYPES =
+  public static final String USER_TYPES =
       """
       CREATE TYPE tone AS ENUM ('low', 'NULL', 'a "b", c', '');
       CREATE FUNCTION shout(tone) RETURNS text LANGUAGE sql AS $$ SELECT 'not the label' $$;
@@ -50,7 +50,7 @@ final class Samples {
    * @param query returns one column of values that can be cast to the type
    * @param since the first major version that has these values
    */
-  record Sample(String type, String lakeType, String query, int since) {
+  public record Sample(String type, String lakeType, String query, int since) {
     Sample random(String expression) {
       String more = "SELECT (%s)::%s FROM generate_series(1, 200)".formatted(expression, type);
       return new Sample(type, lakeType, query + " UNION ALL " + more, since);
@@ -66,9 +66,9 @@ final class Samples {
     }
   }
 
-  private Samples() {}
+  private TypeSamples() {}
 
-  static List<Sample> all() {
+  public static List<Sample> all() {
     List<Sample> all = new ArrayList<>(numbers());
     all.addAll(times());
     all.addAll(strings());

@@ -1,0 +1,120 @@
+package dev.laketail.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.HexFormat;
+import java.util.Map;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** No excluded or unhashed value reaches any file, whatever happens to its column. */
+class ProtectionTest {
+  private static final String PEOPLE =
+      """
+      CREATE TABLE %1$s (id int PRIMARY KEY, note text, card text);
+      ALTER TABLE %1$s REPLICA IDENTITY FULL;
+      INSERT INTO %1$s VALUES (1, 'PUBLIC-1', 'SECRET-1')
+      """;
+
+  /** Afterwards the log shows the same names and types, with the card's values as the note. */
+  private static final String SHIFT =
+      "ALTER TABLE %1$s DROP note; ALTER TABLE %1$s RENAME card TO note; ALTER TABLE %1$s ADD card text";
+
+  @AutoClose private final Scenario shop = new Scenario();
+
+  @Test
+  void protectedValuesReachNoFile() throws Exception {
+    shop.sql(
+        "CREATE TABLE users (mail text PRIMARY KEY, note text, card text, grid text[], pin text)",
+        "ALTER TABLE users REPLICA IDENTITY FULL",
+        "INSERT INTO users VALUES ('SECRET-a', 'PUBLIC-1', 'SECRET-1', '{{SECRET-2}}', NULL)",
+        PEOPLE.formatted("listed"));
+    shop.settings(
+        "tables: {users: {exclude: [card], hash: [mail, grid, pin]}, listed: {columns: [id, note]}}");
+    shop.runOnce();
+    shop.sql(
+        "INSERT INTO users VALUES ('SECRET-b', 'PUBLIC-2', 'SECRET-3', '{SECRET-4}', 'SECRET-5')",
+        "UPDATE users SET note = 'PUBLIC-3', mail = 'SECRET-c' WHERE mail = 'SECRET-a'",
+        "DELETE FROM users WHERE mail = 'SECRET-b'",
+        "UPDATE listed SET card = 'SECRET-6'");
+    shop.runOnce();
+
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(Scenario.HASH_KEY.getBytes(UTF_8), "HmacSHA256"));
+    String hashed = HexFormat.of().formatHex(mac.doFinal("SECRET-c".getBytes(UTF_8)));
+    assertThat(shop.rows("silver.users", "mail", "note", "pin"))
+        .containsExactly(hashed + "|PUBLIC-3|~");
+    shop.assertMirroredAs("listed", "listed", "id", "note");
+    assertThat(shop.history("listed", "id")).containsExactly("1 open");
+    assertNoSecret();
+    assertThat(FileSearch.filesWith(Scenario.HASH_KEY, shop.folder())).isEmpty();
+    assertThat(FileSearch.filesWith("PUBLIC", shop.folder()))
+        .as("the search sees into each kind of file")
+        .anyMatch(file -> file.startsWith(".laketail"))
+        .anyMatch(file -> file.toString().endsWith(".avro"))
+        .anyMatch(file -> file.toString().endsWith(".parquet"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"exclude: [card]", "hash: [card]", "columns: [id, note]"})
+  void noChangeOfColumnsLeaksAProtectedValue(String protection) throws Exception {
+    Map<String, String> changes =
+        Map.of(
+            "renamed", "ALTER TABLE %1$s RENAME card TO pan",
+            "swapped",
+                "ALTER TABLE %1$s RENAME card TO x; ALTER TABLE %1$s RENAME note TO card; ALTER TABLE %1$s RENAME x TO note",
+            "retyped", "ALTER TABLE %1$s ALTER card TYPE text[] USING ARRAY[card]",
+            "dropped", "ALTER TABLE %1$s DROP card",
+            "shifted", SHIFT,
+            "paused_first", SHIFT);
+    changes.keySet().forEach(table -> shop.sql(PEOPLE.formatted(table)));
+    shop.settings(
+        changes.keySet().stream()
+            .map(table -> table + ": {" + protection + "}")
+            .collect(joining(", ", "tables: {", "}")));
+    shop.runOnce();
+    shop.sql("ALTER TABLE paused_first ALTER id TYPE int USING id + 10");
+    shop.runOnce();
+    changes.forEach(
+        (table, change) -> shop.sql(change.formatted(table), "UPDATE " + table + " SET id = 2"));
+    shop.runOnce();
+    changes.keySet().forEach(table -> shop.sql("UPDATE " + table + " SET id = 3"));
+    shop.runOnce();
+
+    changes.keySet().forEach(table -> shop.assertPaused(table, table));
+    assertNoSecret();
+  }
+
+  @Test
+  void aNewColumnOutsideTheAllowListStaysOut() throws Exception {
+    shop.sql(PEOPLE.formatted("listed"));
+    shop.settings("tables: {listed: {columns: [id, note]}}");
+    shop.runOnce();
+    shop.sql("ALTER TABLE listed ADD iban text DEFAULT 'SECRET-2'", "UPDATE listed SET id = 2");
+    shop.runOnce();
+
+    assertThat(shop.rowsWhere("bronze.listed", "_op = 'u'")).containsExactly("2|PUBLIC-1");
+    assertNoSecret();
+  }
+
+  @Test
+  void aRenameBeforeTheSnapshotReadsLeaksNothing() throws Exception {
+    shop.sql(PEOPLE.formatted("people"));
+    shop.settings("tables: {people: {exclude: [card]}}");
+    shop.before("copyChunk", () -> shop.sql(SHIFT.formatted("people")));
+    shop.runOnce();
+
+    shop.assertPaused("people", "column");
+    assertNoSecret();
+  }
+
+  private void assertNoSecret() throws Exception {
+    assertThat(FileSearch.filesWith("SECRET", shop.folder())).isEmpty();
+  }
+}

@@ -1,0 +1,301 @@
+package dev.laketail.e2e;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.laketail.app.settings.Settings;
+import dev.laketail.lake.LakeSettings;
+import dev.laketail.pipeline.LakeStatus;
+import dev.laketail.pipeline.StatusReader;
+import dev.laketail.pipeline.TableStatus;
+import dev.laketail.pipeline.TableStatus.Phase;
+import dev.laketail.testkit.Await;
+import dev.laketail.testkit.Database;
+import dev.laketail.testkit.PostgresServer;
+import dev.laketail.testkit.PyIceberg;
+import dev.laketail.testkit.Spark;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/** A database, a lake that follows it in this process, and what other engines read there. */
+final class Scenario implements AutoCloseable {
+  static final String HASH_KEY = "a key for tests";
+
+  private final Database database;
+  private final boolean ownsDatabase;
+  private final Path folder;
+  private final Map<String, Runnable> hooks = new ConcurrentHashMap<>();
+  private String url;
+  private String settings = "";
+  private BackgroundRun run;
+
+  Scenario() {
+    this(PostgresServer.shared());
+  }
+
+  Scenario(PostgresServer server) {
+    this(server.createDatabase(), true);
+  }
+
+  private Scenario(Database database, boolean ownsDatabase) {
+    this.ownsDatabase = ownsDatabase;
+    this.database = database;
+    this.url = database.url();
+    try {
+      this.folder = Files.createTempDirectory("laketail-scenario");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns another lake on this database; it must be closed first. */
+  Scenario neighbour() {
+    return new Scenario(database, false);
+  }
+
+  Database database() {
+    return database;
+  }
+
+  Path folder() {
+    return folder;
+  }
+
+  Path lake() {
+    return folder.resolve("lake");
+  }
+
+  void sql(String... statements) {
+    database.execute(statements);
+  }
+
+  /** Begins a transaction and leaves it open. */
+  Connection begin(String statement) throws SQLException {
+    Connection connection = database.connect();
+    connection.setAutoCommit(false);
+    connection.createStatement().execute(statement);
+    return connection;
+  }
+
+  List<String> spark(String statement) {
+    return lines(Spark.shared().sql(lake(), statement));
+  }
+
+  void settings(String yaml) {
+    settings = yaml;
+  }
+
+  void connectAs(String user, String password) {
+    url = database.url(user, password);
+  }
+
+  /** Runs an action once, just before the pipeline's next call of this method of the source. */
+  void before(String sourceMethod, Runnable action) {
+    hooks.put(sourceMethod, action);
+  }
+
+  void runOnce() {
+    startOnce();
+    awaitEnd();
+  }
+
+  void startOnce() {
+    run = new BackgroundRun(load(), url, hooks, true);
+  }
+
+  void start() {
+    run = new BackgroundRun(load(), url, hooks, false);
+  }
+
+  void stop() {
+    run.stop();
+    awaitEnd();
+  }
+
+  /** Rethrows what ended the run. */
+  void awaitEnd() {
+    BackgroundRun ending = run;
+    run = null;
+    ending.await();
+    String active = "SELECT FROM pg_replication_slots WHERE active AND slot_name = 'laketail_%s'";
+    Await.until(
+        "the slot is free", () -> database.rows(active.formatted(ending.lakeId())).isEmpty());
+  }
+
+  void wipeState() {
+    FileUtils.deleteQuietly(folder.resolve(".laketail").toFile());
+  }
+
+  LakeStatus status() {
+    return run == null ? StatusReader.read(LakeSettings.at(lake())) : run.status();
+  }
+
+  /** Finds a table by its name in the lake or, while it has none, at the source. */
+  TableStatus status(String table) {
+    return status().tables().stream()
+        .filter(
+            each -> Objects.requireNonNullElse(each.lakeName(), each.table().name()).equals(table))
+        .findAny()
+        .orElse(null);
+  }
+
+  String slotName() {
+    return "laketail_" + status().lakeId();
+  }
+
+  /** Evaluates an expression on the lake's row of {@code pg_replication_slots}. */
+  String slot(String expression) {
+    return database.value(
+        "SELECT %s FROM pg_replication_slots WHERE slot_name = '%s'"
+            .formatted(expression, slotName()));
+  }
+
+  void awaitPhase(String table, Phase phase) {
+    Await.until(
+        table + " is " + phase,
+        () -> {
+          TableStatus status = status(table);
+          if (status != null && status.phase() == Phase.PAUSED) {
+            assertThat(status.phase()).as(status.problem()).isEqualTo(phase);
+          }
+          return status != null && status.phase() == phase;
+        });
+  }
+
+  /** Waits until a running pipeline has brought the table level with the source. */
+  void awaitMirrored(String table) {
+    Await.until(
+        table + " is mirrored",
+        () -> {
+          awaitPhase(table, Phase.STREAMING);
+          List<String> expected = lines(database.canonicalRows(table));
+          return rows("silver." + table).equals(expected) && openVersions(table).equals(expected);
+        });
+    assertMirrored(table);
+  }
+
+  /** Checks that silver and the open versions of history hold exactly the source's rows. */
+  void assertMirrored(String... tables) {
+    for (String table : tables) {
+      assertMirroredAs(table, table);
+    }
+  }
+
+  void assertMirroredAs(String table, String lakeName, String... columns) {
+    List<String> expected = lines(database.canonicalRows(table, columns));
+    TableStatus status = status(lakeName);
+    assertThat(status.phase()).as("%s", status).isEqualTo(Phase.STREAMING);
+    assertThat(rows("silver." + lakeName)).as("silver of " + table).isEqualTo(expected);
+    assertThat(openVersions(lakeName)).as("history of " + table).isEqualTo(expected);
+  }
+
+  void assertPaused(String table, String cause) {
+    TableStatus status = status(table);
+    assertThat(status.phase()).as(table).isEqualTo(Phase.PAUSED);
+    assertThat(status.problem()).contains(cause, "`as`");
+  }
+
+  /** Returns a lake table's rows as PyIceberg reads them, sorted, with bars between values. */
+  List<String> rows(String table, String... columns) {
+    return lines(PyIceberg.shared().rows(lake(), table, columns));
+  }
+
+  List<String> rowsWhere(String table, String condition, String... columns) {
+    return lines(PyIceberg.shared().rowsWhere(lake(), table, condition, columns));
+  }
+
+  /** Returns columns of bronze in the source's order. */
+  List<String> bronze(String table, String... columns) {
+    return inOrder("bronze." + table, List.of("_commit_order", "_row_order"), columns).stream()
+        .map(Scenario::line)
+        .toList();
+  }
+
+  /**
+   * Returns the versions by key and then by time, each followed by "open", "closed" if the next
+   * takes over at once, or "ended". Fails if they overlap.
+   */
+  List<String> history(String table, String key, String... columns) {
+    List<String> wanted = new ArrayList<>(List.of("_valid_from", "_valid_to", "_is_current", key));
+    wanted.addAll(List.of(columns));
+    List<List<String>> rows =
+        inOrder(
+            "gold." + table + "_history",
+            List.of(key, "_commit_order"),
+            wanted.toArray(String[]::new));
+    List<String> versions = new ArrayList<>();
+    for (int i = 0; i < rows.size(); i++) {
+      List<String> row = rows.get(i);
+      String end = row.get(1);
+      boolean last = i + 1 == rows.size() || !rows.get(i + 1).get(3).equals(row.get(3));
+      String next = last ? null : rows.get(i + 1).get(0);
+      assertThat(row.get(2)).isEqualTo(String.valueOf(end == null));
+      assertThat(Stream.of(row.get(0), end, next).filter(Objects::nonNull).map(Instant::parse))
+          .isSorted();
+      String state = end == null ? "open" : end.equals(next) ? "closed" : "ended";
+      versions.add(line(row.subList(3, row.size())) + " " + state);
+    }
+    return versions;
+  }
+
+  static List<String> lines(List<List<String>> rows) {
+    return rows.stream().map(Scenario::line).sorted().toList();
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (run != null) {
+        stop();
+      }
+    } finally {
+      FileUtils.deleteQuietly(folder.toFile());
+      if (ownsDatabase) {
+        database.close();
+      }
+    }
+  }
+
+  private List<String> openVersions(String table) {
+    return rowsWhere("gold." + table + "_history", "_is_current = true");
+  }
+
+  private List<List<String>> inOrder(String table, List<String> numbers, String... columns) {
+    String[] all = Stream.concat(numbers.stream(), Stream.of(columns)).toArray(String[]::new);
+    return PyIceberg.shared().rows(lake(), table, all).stream()
+        .sorted(
+            Comparator.<List<String>>comparingLong(row -> Long.parseLong(row.get(0)))
+                .thenComparingLong(row -> Long.parseLong(row.get(1))))
+        .map(row -> row.subList(numbers.size(), row.size()))
+        .toList();
+  }
+
+  /** NULL is a tilde, which no test has as text. */
+  private static String line(List<String> row) {
+    return row.stream().map(value -> value == null ? "~" : value).collect(joining("|"));
+  }
+
+  private Settings load() {
+    try {
+      Files.writeString(
+          folder.resolve(Settings.DEFAULT_FILE),
+          "commit_interval: 50ms\nhash_key: ${HASH_KEY}\n" + settings);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Settings.load(folder, null, null, Map.of("HASH_KEY", HASH_KEY));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.laketail.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.laketail.pipeline.TableStatus.Phase;
+import dev.laketail.testkit.Await;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The first snapshot hands over to the log with nothing lost or doubled. */
+class SnapshotTest {
+  /** Enough for several chunks. */
+  private static final String FILL_WIDE =
+      """
+      CREATE TABLE wide (id int PRIMARY KEY, v int, pad text) WITH (fillfactor = 10);
+      INSERT INTO wide SELECT g, 0, repeat('p', 500) FROM generate_series(1, 3000) g
+      """;
+
+  @AutoClose private final Scenario shop = new Scenario();
+
+  @Test
+  void changesBetweenChunksAreMendedByTheLog() {
+    shop.sql(
+        "CREATE EXTENSION citext",
+        "CREATE TABLE words (k citext PRIMARY KEY, v int, body text) WITH (fillfactor = 10)",
+        "ALTER TABLE words ALTER body SET STORAGE EXTERNAL",
+        "INSERT INTO words SELECT 'Éclair' || g, 0, repeat('b', CASE WHEN g % 50 = 0 THEN 3000 ELSE 500 END) FROM generate_series(1, 3000) g");
+    shop.settings("source: {max_connections: 1}");
+    Runnable change =
+        () ->
+            shop.sql(
+                "UPDATE words SET v = v + 1",
+                "UPDATE words SET k = upper(k) WHERE k::text LIKE '%00'",
+                "DELETE FROM words WHERE k::text LIKE '%7'",
+                "VACUUM words",
+                "UPDATE words SET k = k || 'x' WHERE k::text LIKE '%50'");
+    shop.before("copyChunk", () -> shop.before("copyChunk", change));
+    shop.runOnce();
+
+    shop.assertMirrored("words");
+    assertThat(shop.rows("silver.words", "v")).containsOnly("1");
+    assertThat(shop.rows("gold.words_history", "_is_current")).containsOnly("true");
+  }
+
+  @Test
+  void aTableRewrittenBetweenChunksIsReadAgain() {
+    shop.sql(FILL_WIDE);
+    shop.settings("source: {max_connections: 1}");
+    shop.before(
+        "copyChunk",
+        () ->
+            shop.before(
+                "copyChunk",
+                () -> shop.sql("DELETE FROM wide WHERE id <= 1200", "VACUUM FULL wide")));
+    shop.runOnce();
+
+    shop.assertMirrored("wide");
+    assertThat(shop.status("wide").rows()).isEqualTo(1800);
+  }
+
+  @Test
+  void aColumnRetypedDuringTheSnapshotNeverYieldsAnEmptyTable() {
+    shop.sql(FILL_WIDE);
+    shop.before("copyChunk", () -> shop.sql("ALTER TABLE wide ALTER v TYPE bigint"));
+    shop.runOnce();
+    shop.assertPaused("wide", "wide");
+
+    shop.settings("tables: {wide: {as: wide2}}");
+    shop.runOnce();
+    shop.assertMirroredAs("wide", "wide2");
+  }
+
+  @Test
+  void aStoppedSnapshotResumesWithoutReadingItsChunksAgain() {
+    shop.sql(FILL_WIDE);
+    shop.settings("source: {max_connections: 1, max_rows_per_second: 1000}");
+    shop.start();
+    Await.until(
+        "a chunk is stored",
+        () -> shop.status("wide") != null && shop.status("wide").copiedRows() > 1100);
+    shop.stop();
+    assertThat(shop.status("wide").phase()).isEqualTo(Phase.COPYING);
+    assertThat(shop.status("wide").copiedRows()).isBetween(1L, 2999L);
+
+    shop.sql("DELETE FROM wide WHERE id = 1", "UPDATE wide SET v = 5 WHERE id IN (2, 2999)");
+    shop.settings("");
+    shop.runOnce();
+    shop.assertMirrored("wide");
+    assertThat(shop.rowsWhere("bronze.wide", "_op = 'r' AND id > 2 AND id < 2999", "id"))
+        .hasSize(2996);
+  }
+
+  @Test
+  void theLogDrainsIntoBronzeWhileACappedSnapshotCrawls() {
+    shop.sql(FILL_WIDE, "CREATE TABLE quick (id int PRIMARY KEY)");
+    shop.settings("source: {include: [quick]}");
+    shop.runOnce();
+    shop.settings("source: {max_rows_per_second: 1}");
+    shop.start();
+    shop.awaitPhase("wide", Phase.COPYING);
+    shop.sql("UPDATE wide SET v = 1 WHERE id <= 10", "INSERT INTO quick VALUES (1)");
+    shop.awaitMirrored("quick");
+    assertThat(shop.status("wide").changes()).isEqualTo(10);
+    assertThat(shop.status("wide").copiedRows()).isLessThan(1000);
+    shop.stop();
+
+    shop.settings("");
+    shop.runOnce();
+    shop.assertMirrored("wide");
+  }
+
+  @Test
+  void aNewSlotWaitsForAnOpenTransactionAndGetsItsRows() throws SQLException {
+    shop.sql("CREATE TABLE held (id int PRIMARY KEY)");
+    try (Connection open = shop.begin("INSERT INTO held VALUES (1)")) {
+      shop.startOnce();
+      Await.until(
+          "the slot waits",
+          () -> "1".equals(shop.slot("cardinality(pg_blocking_pids(active_pid))")));
+      open.commit();
+    }
+    shop.awaitEnd();
+    assertThat(shop.bronze("held", "_op", "id")).containsExactly("r|1");
+    shop.assertMirrored("held");
+  }
+
+  @Test
+  void tablesAreAddedBetweenRunsAndWhileRunning() {
+    shop.sql("CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (1)");
+    shop.runOnce();
+    shop.sql("CREATE TABLE heir (PRIMARY KEY (id)) INHERITS (parent); INSERT INTO heir VALUES (2)");
+    shop.start();
+    shop.awaitMirrored("heir");
+    shop.sql(
+        "CREATE TABLE fresh (n int); ALTER TABLE fresh REPLICA IDENTITY FULL; INSERT INTO fresh VALUES (1), (1)",
+        "UPDATE parent SET id = id + 10");
+    shop.before("copyExactly", () -> shop.sql("INSERT INTO fresh VALUES (2)"));
+    shop.awaitMirrored("fresh");
+    shop.sql("UPDATE fresh SET n = n + 1");
+    shop.awaitMirrored("fresh");
+    shop.stop();
+
+    shop.assertMirrored("heir");
+    shop.assertMirroredAs("ONLY parent", "parent");
+  }
+}
