@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laketail.pipeline.TableStatus.Phase;
 import java.util.HexFormat;
 import java.util.Map;
 import javax.crypto.Mac;
@@ -111,6 +112,34 @@ class ProtectionTest {
     shop.runOnce();
 
     shop.assertPaused("people", "column");
+    assertNoSecret();
+  }
+
+  @Test
+  void aRenamedTableIsNotFollowedWithoutItsProtection() throws Exception {
+    shop.sql(
+        PEOPLE.formatted("people"),
+        PEOPLE.formatted("members"),
+        PEOPLE.formatted("staged").replace("SECRET", "PUBLIC"));
+    String settings = "tables:\n  people: {exclude: [card]}\n  members: {hash: [card]}\n";
+    shop.settings(settings);
+    shop.start();
+    shop.awaitPhase("people", Phase.STREAMING);
+    shop.sql("ALTER TABLE people RENAME TO persons", "UPDATE persons SET id = 2");
+    shop.awaitPhase("persons", Phase.BLOCKED);
+    shop.stop();
+    shop.sql(
+        "ALTER TABLE members RENAME TO x; ALTER TABLE staged RENAME TO members; ALTER TABLE x RENAME TO staged",
+        "UPDATE staged SET id = 2");
+    shop.runOnce();
+    assertThat(shop.status("persons").problem()).contains("public.people", "entry under `tables`");
+    shop.assertPaused("staged", "replaced");
+
+    shop.sql("CREATE TABLE cards (card int PRIMARY KEY); INSERT INTO cards VALUES (1)");
+    shop.settings(settings + "  persons: {exclude: [card]}\n  cards: {}");
+    shop.runOnce();
+    shop.assertMirroredAs("persons", "persons", "id", "note");
+    shop.assertMirrored("cards");
     assertNoSecret();
   }
 

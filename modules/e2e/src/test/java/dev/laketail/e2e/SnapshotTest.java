@@ -6,6 +6,7 @@ import dev.laketail.pipeline.TableStatus.Phase;
 import dev.laketail.testkit.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -124,6 +125,26 @@ class SnapshotTest {
     shop.awaitEnd();
     assertThat(shop.bronze("held", "_op", "id")).containsExactly("r|1");
     shop.assertMirrored("held");
+  }
+
+  @Test
+  void aLockedNewTableHoldsUpNoOtherAndIsNotForgotten() throws SQLException {
+    shop.sql("CREATE TABLE free (id int PRIMARY KEY)");
+    shop.runOnce();
+    shop.sql("CREATE TABLE busy (id int PRIMARY KEY)", "INSERT INTO free VALUES (1)");
+    try (Connection loader = shop.begin("LOCK busy; INSERT INTO busy VALUES (1)")) {
+      shop.start();
+      shop.awaitMirrored("free");
+      shop.stop();
+
+      CompletableFuture<Void> retried = new CompletableFuture<>();
+      shop.before("follow", () -> shop.before("follow", () -> retried.complete(null)));
+      shop.startOnce();
+      Await.until("the single run tries again", retried::isDone);
+      loader.commit();
+    }
+    shop.awaitEnd();
+    shop.assertMirrored("busy");
   }
 
   @Test

@@ -5,6 +5,8 @@ import dev.laketail.core.TableName;
 import dev.laketail.core.source.Source;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
+import dev.laketail.pipeline.bronze.TableDefinition;
+import dev.laketail.pipeline.capture.ProtectedColumns;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -71,6 +73,13 @@ final class FollowedTables {
     List<Checkpoint.Blocked> found = new ArrayList<>();
     List<Problem> problems = new ArrayList<>(survey.problems());
     problems.addAll(plans.problems());
+    List<TablePlan> ready = new ArrayList<>();
+    List<TableDefinition> moved = plans.tables().isEmpty() ? List.of() : movedWithProtection();
+    for (TablePlan plan : plans.tables()) {
+      planner
+          .doubtAbout(plan.definition().source(), moved)
+          .ifPresentOrElse(problems::add, () -> ready.add(plan));
+    }
     for (Problem problem : problems) {
       TableName table = problem.table();
       if (problem.blocks() && table != null && !runs.containsKey(table)) {
@@ -87,7 +96,7 @@ final class FollowedTables {
           .filter(each -> each.blocks() && each.table() == null && reported.add(each))
           .forEach(each -> LOG.warn("{}", each.describe()));
     }
-    return halted ? List.of() : plans.tables();
+    return halted ? List.of() : ready;
   }
 
   /**
@@ -103,6 +112,9 @@ final class FollowedTables {
     List<TableRun> admitted = new ArrayList<>();
     for (TablePlan plan : plans) {
       String signature = signatures.get(plan.definition().source().name());
+      if (signature == null && reported.add(locked(plan))) {
+        LOG.warn("{}", locked(plan).describe());
+      }
       if (signature != null && !stages.workshop().control().isStopping()) {
         BronzeState state = BronzeState.initial(plan.definition(), signature, order);
         admitted.add(add(BronzeTable.create(stages.workshop().lake(), state), plan));
@@ -111,8 +123,29 @@ final class FollowedTables {
     return admitted;
   }
 
+  boolean follows(TablePlan plan) {
+    return runs.containsKey(plan.definition().source().name());
+  }
+
+  static Problem locked(TablePlan plan) {
+    TableName table = plan.definition().source().name();
+    return Problem.warning(
+        table, table + " is locked by another session.", "It starts once it is free.");
+  }
+
   static List<TableName> names(List<TablePlan> plans) {
     return plans.stream().map(plan -> plan.definition().source().name()).toList();
+  }
+
+  /** Returns the tables with protected columns that are no longer as their settings name them. */
+  private List<TableDefinition> movedWithProtection() {
+    Source source = stages.copySite().source();
+    return Stream.concat(runs().stream().map(TableRun::bronze), leftOut.stream())
+        .map(BronzeTable::state)
+        .filter(state -> state.definition().protection().protectsAny())
+        .filter(state -> ProtectedColumns.haveMoved(state, source))
+        .map(BronzeState::definition)
+        .toList();
   }
 
   private TableRun add(BronzeTable table, TablePlan plan) {

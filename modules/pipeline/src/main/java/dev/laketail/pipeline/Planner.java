@@ -7,6 +7,7 @@ import dev.laketail.core.source.SourceTable;
 import dev.laketail.lake.Lake;
 import dev.laketail.pipeline.bronze.LakeNames;
 import dev.laketail.pipeline.bronze.TableDefinition;
+import dev.laketail.pipeline.capture.ProtectedColumns;
 import dev.laketail.pipeline.derive.DerivedTables;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -94,6 +96,23 @@ final class Planner {
       }
     }
     return plans;
+  }
+
+  /** A new table without settings of its own may be a protected one under a new name. */
+  Optional<Problem> doubtAbout(SourceTable table, List<TableDefinition> moved) {
+    if (settings.tables().keySet().stream().anyMatch(name -> Selection.names(name, table.name()))) {
+      return Optional.empty();
+    }
+    return moved.stream()
+        .filter(known -> ProtectedColumns.mayBeIn(table, known))
+        .findFirst()
+        .map(
+            known ->
+                Problem.error(
+                    table.name(),
+                    "%s may hold the protected columns of %s under a new name."
+                        .formatted(table.name(), known.source().name()),
+                    "Give it an entry under `tables`, with its `exclude`, `columns` or `hash`, or {} for none."));
   }
 
   private TableSettings settingsOf(TableName table) {

@@ -125,7 +125,13 @@ final class Run {
         started = true;
       }
       admit(waiting, round);
-      waiting = List.of();
+      // A run that goes on finds a locked table again with its next survey.
+      waiting = waiting.stream().filter(plan -> once && !tables.follows(plan)).toList();
+      if (!waiting.isEmpty()) {
+        throw new LaketailException(
+            LaketailException.Kind.SOURCE_UNAVAILABLE,
+            FollowedTables.locked(waiting.get(0)).message());
+      }
       try (LogStream stream = source.stream(checkpoints.current().lakeId(), start)) {
         new LogFollower(this, stream, round).follow(backoff::succeeded);
       }

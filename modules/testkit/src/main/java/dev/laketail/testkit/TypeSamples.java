@@ -47,6 +47,8 @@ public final class TypeSamples {
           + "|294276-12-31 23:59:59.5+00";
 
   /**
+   * The values of one type.
+   *
    * @param query returns one column of values that can be cast to the type
    * @param since the first major version that has these values
    */

@@ -50,7 +50,7 @@ public interface Source extends AutoCloseable {
   /**
    * Makes the log carry these tables' changes from now on, if it does not already.
    *
-   * @return each table's signature, for {@link #audit}
+   * @return each table's signature, for {@link #audit}; none for a table that is locked for now
    */
   Map<TableName, String> follow(String lakeId, List<TableName> tables);
 

@@ -14,7 +14,6 @@ import dev.laketail.pipeline.bronze.BronzeWriter;
 import dev.laketail.pipeline.bronze.ChangeGroups;
 import dev.laketail.pipeline.bronze.LakeColumn;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
@@ -123,11 +122,7 @@ final class BronzeSink implements RowSink, AutoCloseable {
   /** A read goes by names. It has begun, so its table is locked against further renames. */
   private void requireProtectedColumnsInPlace() {
     TableName name = table.definition().source().name();
-    if (table.definition().protection().protectsAny()
-        && (table.state().shape().withheld()
-            || !site.source()
-                .withMovedColumns(Map.of(name, table.state().shape().signature()))
-                .isEmpty())) {
+    if (ProtectedColumns.haveMoved(table.state(), site.source())) {
       throw new LaketailException(
           LaketailException.Kind.TABLE,
           "A column of %s was dropped or renamed, so its copy could read a protected one."

@@ -10,10 +10,12 @@ import dev.laketail.pipeline.bronze.BronzeTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -76,10 +78,12 @@ public final class OpenRound implements AutoCloseable {
     }
     // Second, or a rename between the two would pass into the new signature unseen.
     Map<TableName, String> guarded = signatures(TableIntake::protectedSignature);
-    if (!guarded.isEmpty()) {
-      source
-          .withMovedColumns(guarded)
-          .forEach(name -> Objects.requireNonNull(tables.get(name)).withholdAfter(start.order()));
+    Set<TableName> moved =
+        new HashSet<>(guarded.isEmpty() ? Set.of() : source.withMovedColumns(guarded));
+    if (!moved.isEmpty() || tables.values().stream().anyMatch(TableIntake::isWithheld)) {
+      // A protected table may have taken the name of one that is not.
+      moved.addAll(source.withMovedColumns(signatures(TableIntake::signatureOfRows)));
+      moved.forEach(name -> Objects.requireNonNull(tables.get(name)).withholdAfter(start.order()));
     }
   }
 

@@ -107,9 +107,18 @@ final class TableIntake {
     return drift == null && !(hasGap && gap == null) ? shape.signature() : null;
   }
 
-  /** Returns the signature if rows are taken that have a protected column, even while paused. */
+  boolean isWithheld() {
+    return shape.withheld();
+  }
+
+  /** Returns the signature as long as bronze takes rows, which it does while paused. */
+  @Nullable String signatureOfRows() {
+    return shape.withheld() ? null : shape.signature();
+  }
+
+  /** The same, if it has protected columns. */
   @Nullable String protectedSignature() {
-    return definition.protection().protectsAny() && !shape.withheld() ? shape.signature() : null;
+    return definition.protection().protectsAny() ? signatureOfRows() : null;
   }
 
   /**

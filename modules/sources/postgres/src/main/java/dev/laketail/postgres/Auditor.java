@@ -39,18 +39,19 @@ final class Auditor {
   Map<TableName, String> follow(Connection connection, String lakeId, List<TableName> names)
       throws SQLException {
     View view = read(connection, lakeId, names);
+    List<TableName> placed = new ArrayList<>(names);
     if (view.publications().own()) {
       Publisher publisher = new Publisher(view.publications().names());
       for (TableName name : names) {
         Table table = view.tables().get(name);
-        if (table != null) {
-          publish(connection, name, publisher.place(table));
+        if (table != null && !publish(connection, name, publisher.place(table))) {
+          placed.remove(name);
         }
       }
       view = read(connection, lakeId, names);
     }
     Map<TableName, String> signatures = new LinkedHashMap<>();
-    for (TableName name : names) {
+    for (TableName name : placed) {
       Table table = view.tables().get(name);
       if (table == null || !table.root().logged()) {
         signatures.put(name, Signature.ABSENT);
@@ -141,13 +142,17 @@ final class Auditor {
         .anyMatch(table -> !table.leaves().stream().allMatch(table::logsChanges));
   }
 
-  private static void publish(Connection connection, TableName table, List<String> statements)
+  /** Returns false if a lock on the table stands in the way. */
+  private static boolean publish(Connection connection, TableName table, List<String> statements)
       throws SQLException {
     try {
       if (!statements.isEmpty()) {
         Sql.execute(connection, String.join("\n", statements));
       }
     } catch (SQLException e) {
+      if (Failures.state(e).equals(Failures.LOCK_TIMEOUT)) {
+        return false;
+      }
       if (Failures.state(e).equals(Failures.NO_PRIVILEGE)) {
         throw new LaketailException(
             LaketailException.Kind.TABLE,
@@ -159,6 +164,7 @@ final class Auditor {
         throw e;
       }
     }
+    return true;
   }
 
   /** What cannot be moved now is tried at the next audit; signatures follow what really holds. */
