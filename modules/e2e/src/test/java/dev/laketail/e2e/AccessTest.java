@@ -46,6 +46,25 @@ class AccessTest {
   }
 
   @Test
+  void aGrantLostDuringTheSnapshotBlocksOneTableUntilItIsBack() {
+    shop.sql(
+        "CREATE TABLE parts (id int PRIMARY KEY); INSERT INTO parts VALUES (1)",
+        "CREATE TABLE others (id int PRIMARY KEY); INSERT INTO others VALUES (1)",
+        "CREATE PUBLICATION laketail FOR TABLE parts, others",
+        "CREATE ROLE " + reader + " LOGIN REPLICATION PASSWORD 'word'",
+        "GRANT SELECT ON parts, others TO " + reader);
+    shop.connectAs(reader, "word");
+    shop.before("follow", () -> shop.sql("REVOKE SELECT ON parts FROM " + reader));
+    shop.runOnce();
+    shop.assertMirrored("others");
+    assertThat(shop.status("parts").phase()).isEqualTo(Phase.BLOCKED);
+
+    shop.sql("UPDATE parts SET id = 2", "GRANT SELECT ON parts TO " + reader);
+    shop.runOnce();
+    shop.assertMirrored("parts");
+  }
+
+  @Test
   void badInputMakesNoSlotNoPublicationAndNoFile() {
     shop.sql(
         "CREATE TABLE parts (id int PRIMARY KEY, ratio float8, tags text[], name text)",

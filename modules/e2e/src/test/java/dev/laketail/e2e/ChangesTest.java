@@ -218,11 +218,14 @@ class ChangesTest {
       plant.sql(
           "CREATE TABLE meters (id serial PRIMARY KEY, v text DEFAULT 'new') PARTITION BY RANGE (id)",
           "CREATE TABLE meters_0 PARTITION OF meters FOR VALUES FROM (0) TO (10)",
+          "CREATE TABLE meters_9 (v text, id int NOT NULL); INSERT INTO meters_9 VALUES ('turned', 90)",
+          "ALTER TABLE meters ATTACH PARTITION meters_9 FOR VALUES FROM (90) TO (99)",
           "INSERT INTO meters VALUES (1), (2)");
       plant.runOnce();
       plant.sql(
           "CREATE TABLE meters_1 PARTITION OF meters FOR VALUES FROM (10) TO (20)",
-          "INSERT INTO meters VALUES (11); UPDATE meters SET id = 12 WHERE id = 2");
+          "INSERT INTO meters VALUES (11); UPDATE meters SET id = 12 WHERE id = 2",
+          "UPDATE meters SET id = 91 WHERE id = 90");
       plant.start();
       plant.awaitMirrored("meters");
       plant.sql(

@@ -74,12 +74,15 @@ class OtherWritersTest {
   }
 
   @Test
-  void anIdleTableIsRestoredAfterARollbackOrADrop() {
+  void anIdleTableIsRestoredAfterARollbackAnEditOrADrop() {
     shop.sql("CREATE TABLE idle (id int PRIMARY KEY); INSERT INTO idle VALUES (1)");
     shop.runOnce();
     shop.sql("UPDATE idle SET id = 2");
     shop.runOnce();
     rollBack("silver.idle");
+    shop.runOnce();
+    shop.assertMirrored("idle");
+    shop.spark("UPDATE silver.idle SET id = 7");
     shop.runOnce();
     shop.assertMirrored("idle");
     shop.spark("DROP TABLE gold.idle_history");
@@ -112,6 +115,22 @@ class OtherWritersTest {
     shop.settings("tables: {parts: {as: parts_2}}");
     shop.runOnce();
     shop.assertMirroredAs("parts", "parts_2");
+  }
+
+  @Test
+  void aDroppedBronzeTableEndsTheRunAndItsRemedyWorks() {
+    shop.sql("CREATE TABLE parts (id int PRIMARY KEY); INSERT INTO parts VALUES (1)");
+    shop.start();
+    shop.awaitMirrored("parts");
+    shop.spark("DROP TABLE bronze.parts");
+    shop.sql("UPDATE parts SET id = 2");
+    assertThatThrownBy(shop::awaitEnd).hasMessageContaining("Drop its silver and history");
+    assertThatThrownBy(shop::runOnce).hasMessageContaining("which has such a table");
+
+    shop.spark("DROP TABLE silver.parts");
+    shop.spark("DROP TABLE gold.parts_history");
+    shop.runOnce();
+    shop.assertMirrored("parts");
   }
 
   @Test

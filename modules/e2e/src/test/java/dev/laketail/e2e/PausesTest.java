@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.pipeline.TableStatus.Phase;
+import dev.laketail.testkit.Await;
 import dev.laketail.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -179,6 +180,32 @@ class PausesTest {
     shop.settings("tables: {parts: {as: parts_2}}");
     shop.runOnce();
     shop.assertMirroredAs("parts", "parts_2");
+  }
+
+  @Test
+  void aSlotDroppedUnderARunPausesItsTablesForGood() {
+    shop.sql(PLAIN.replace("%s", "parts"));
+    shop.start();
+    shop.awaitMirrored("parts");
+    String slot = shop.slotName();
+    shop.before(
+        "attach",
+        () -> {
+          Await.until("the slot is free", () -> shop.slot("active").equals("f"));
+          shop.sql(
+              "DELETE FROM parts WHERE id = 1", "SELECT pg_drop_replication_slot('" + slot + "')");
+        });
+    shop.slot("pg_terminate_backend(active_pid)");
+    shop.awaitPhase("parts", Phase.PAUSED);
+    shop.sql("UPDATE parts SET id = 13");
+    shop.stop();
+    shop.wipeState();
+    shop.settings("tables: {parts: {deletes: soft}}");
+    shop.runOnce();
+
+    shop.assertPaused("parts", "is gone");
+    assertThat(shop.rows("silver.parts", "id", "_deleted")).containsExactly("12|false", "1|false");
+    assertThat(shop.rowsWhere("bronze.parts", "_op = 'u'", "id")).containsExactly("13");
   }
 
   @Test

@@ -86,6 +86,25 @@ class TableSettingsTest {
   }
 
   @Test
+  void aKeyThatTheLogDoesNotSendStillFindsItsRows() {
+    shop.sql(
+        "CREATE TABLE badges (id int PRIMARY KEY, code int, v text)",
+        "INSERT INTO badges VALUES (1, 10, 'a'), (2, 20, 'b'), (3, 30, 'c')");
+    shop.settings("tables: {badges: {key: [code]}}");
+    shop.runOnce();
+    shop.sql(
+        "UPDATE badges SET code = 30 - code WHERE id < 3",
+        "DELETE FROM badges WHERE id = 3",
+        "UPDATE badges SET id = 9 WHERE id = 1");
+    shop.runOnce();
+
+    shop.assertMirrored("badges");
+    assertThat(shop.history("badges", "code", "id"))
+        .containsExactly(
+            "10|1 closed", "10|2 open", "20|2 closed", "20|1 closed", "20|9 open", "30|3 ended");
+  }
+
+  @Test
   void rowsMoveBetweenThePartitionsOfEveryTransform() {
     List<String> terms =
         List.of(

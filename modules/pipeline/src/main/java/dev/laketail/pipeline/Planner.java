@@ -100,19 +100,24 @@ final class Planner {
 
   /** A new table without settings of its own may be a protected one under a new name. */
   Optional<Problem> doubtAbout(SourceTable table, List<TableDefinition> moved) {
-    if (settings.tables().keySet().stream().anyMatch(name -> Selection.names(name, table.name()))) {
+    List<String> alike =
+        moved.stream()
+            .filter(known -> ProtectedColumns.mayBeIn(table, known))
+            .map(known -> known.source().name().toString())
+            .distinct()
+            .sorted()
+            .toList();
+    if (alike.isEmpty()
+        || settings.tables().keySet().stream()
+            .anyMatch(name -> Selection.names(name, table.name()))) {
       return Optional.empty();
     }
-    return moved.stream()
-        .filter(known -> ProtectedColumns.mayBeIn(table, known))
-        .findFirst()
-        .map(
-            known ->
-                Problem.error(
-                    table.name(),
-                    "%s may hold the protected columns of %s under a new name."
-                        .formatted(table.name(), known.source().name()),
-                    "Give it an entry under `tables`, with its `exclude`, `columns` or `hash`, or {} for none."));
+    return Optional.of(
+        Problem.error(
+            table.name(),
+            "%s may hold the protected columns of %s under a new name."
+                .formatted(table.name(), String.join(" or ", alike)),
+            "Give it an entry under `tables`, with its `exclude`, `columns` or `hash`, or {} for none."));
   }
 
   private TableSettings settingsOf(TableName table) {
