@@ -45,6 +45,10 @@ public final class Values {
     return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
   }
 
+  public static long nowMicros() {
+    return micros(Instant.now());
+  }
+
   private static List<@Nullable Object> elements(ValueType type, byte[] row, int list) {
     List<@Nullable Object> elements = new ArrayList<>();
     int end = Cells.next(row, list);

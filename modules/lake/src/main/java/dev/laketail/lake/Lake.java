@@ -47,12 +47,13 @@ public final class Lake implements AutoCloseable {
     try {
       this.catalog = CatalogUtil.buildIcebergCatalog(CATALOG_NAME, properties, null);
     } catch (RuntimeException e) {
-      // The cause may quote a catalog URI with its password.
+
       throw new LaketailException(
           Kind.SETUP,
           "The catalog of the lake in %s cannot be opened. Check lake.catalog, and that %s is a SQLite file that this user may read."
               .formatted(folder, CATALOG_FILE),
-          e);
+          // The cause may quote a catalog URI with its password.
+          settings.catalog().isEmpty() ? e : null);
     }
   }
 

@@ -2,9 +2,6 @@ package dev.laketail.lake;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.LaketailException.Kind;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,7 +9,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.BaseTransaction;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
@@ -21,7 +17,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.TableScan;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.Transactions;
 import org.apache.iceberg.UpdateSchema;
@@ -29,9 +24,6 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,33 +89,24 @@ public final class LakeTable {
   }
 
   /**
-   * Loads the table again and lists the data files that may hold matching rows.
+   * Looks at the table as it is now.
    *
-   * @throws ForeignChangeException if the table is not as expected
+   * @throws ForeignChangeException if it is not as expected
    */
-  public List<FileScanTask> scan(Expression filter, Expect expectation) {
-    TableScan scan;
-    synchronized (this) {
-      TableMetadata current = reload();
-      if (current == null || !meets(expectation, current)) {
-        throw new ForeignChangeException(name.toString());
-      }
-      if (current.currentSnapshot() == null) {
-        return List.of();
-      }
-      scan =
-          new BaseTable(loaded(), name.toString())
-              .newScan()
-              .useSnapshot(current.currentSnapshot().snapshotId());
+  public synchronized void require(Expect expectation) {
+    try {
+      check(loaded().refresh(), Expect.ANYTHING);
+    } catch (NoSuchTableException e) {
+      operations = null;
     }
-    try (CloseableIterable<FileScanTask> tasks =
-        scan.filter(filter).includeColumnStats().planFiles()) {
-      List<FileScanTask> files = new ArrayList<>();
-      tasks.forEach(files::add);
-      return files;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    if (!meets(expectation)) {
+      throw new ForeignChangeException(name.toString());
     }
+  }
+
+  public synchronized TableContents contents(Expect expectation) {
+    require(expectation);
+    return new TableContents(loaded().current(), loaded().io());
   }
 
   /**
@@ -131,10 +114,10 @@ public final class LakeTable {
    * {@link Expect#UNTOUCHED} holds from here on.
    */
   public synchronized List<LiveFile> locateRows(Expect expectation) {
-    List<FileScanTask> tasks = scan(Expressions.alwaysTrue(), expectation);
+    TableContents contents = contents(expectation);
     CommitMark last = Objects.requireNonNull(mark);
     mark = last.movedTo(loaded().current());
-    return PositionDeletes.read(files(), tasks);
+    return PositionDeletes.read(files(), contents);
   }
 
   public synchronized Draft draft(Schema schema, PartitionSpec spec) {

@@ -8,17 +8,18 @@ import dev.laketail.lake.parquet.ColumnChunk;
 import dev.laketail.lake.parquet.RowReader;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.parquet.schema.MessageType;
@@ -34,19 +35,18 @@ public final class PositionDeletes {
   private PositionDeletes() {}
 
   /** Reads each delete file once. Any other kind of delete is not ours. */
-  static List<LiveFile> read(TableFiles table, List<FileScanTask> tasks) {
+  static List<LiveFile> read(TableFiles table, TableContents contents) {
     Map<String, LiveFile> files = new LinkedHashMap<>();
-    Map<String, DeleteFile> deletes = new HashMap<>();
-    for (FileScanTask task : tasks) {
-      files.put(task.file().location(), new LiveFile(task.file(), new RoaringBitmap()));
-      task.deletes().forEach(file -> deletes.put(file.location(), file));
-      if (task.file().specId() != table.spec().specId()
-          || task.file().format() != FileFormat.PARQUET) {
-        throw new ForeignChangeException(task.file().location());
+
+    for (DataFile file : contents.dataFiles(Expressions.alwaysTrue(), Set.of())) {
+      files.put(file.location(), new LiveFile(file, new RoaringBitmap()));
+
+      if (file.specId() != table.spec().specId() || file.format() != FileFormat.PARQUET) {
+        throw new ForeignChangeException(file.location());
       }
     }
     byte[][] row = new byte[1][];
-    for (DeleteFile delete : deletes.values()) {
+    for (DeleteFile delete : contents.deleteFiles()) {
       if (delete.content() != FileContent.POSITION_DELETES
           || delete.format() != FileFormat.PARQUET) {
         throw new ForeignChangeException(delete.location());
@@ -66,7 +66,7 @@ public final class PositionDeletes {
   /** Writes one partition's dead positions, which are given by the location of their file. */
   public static DeleteFile write(
       TableFiles table, Partition partition, SortedMap<String, RoaringBitmap> dead) {
-    ChunkFile file = table.create("-deletes", SCHEMA);
+    ChunkFile file = table.create(table.newLocation("-deletes"), SCHEMA);
     long total = dead.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
     byte[][] paths = new byte[(int) Math.min(total, GROUP_ROWS)][];
     byte[][] positions = new byte[paths.length][];

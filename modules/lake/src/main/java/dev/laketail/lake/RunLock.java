@@ -72,7 +72,7 @@ public final class RunLock implements AutoCloseable {
     }
   }
 
-  public static LaketailException taken(Path lake) {
+  private static LaketailException taken(Path lake) {
     return new LaketailException(
         Kind.SETUP,
         "Another laketail is already running on the lake in %s. Stop it first, or name another lake with --lake."

@@ -76,8 +76,11 @@ public final class TableFiles {
   }
 
   /** Partition values stay out of the path: they are users' text, and the manifests hold them. */
-  ChunkFile create(String suffix, MessageType schema) {
-    String location = locations.newDataLocation(UUID.randomUUID() + suffix + ".parquet");
+  public String newLocation(String suffix) {
+    return locations.newDataLocation(UUID.randomUUID() + suffix + ".parquet");
+  }
+
+  ChunkFile create(String location, MessageType schema) {
     return new ChunkFile(io.newOutputFile(location), schema);
   }
 

@@ -14,7 +14,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.schema.MessageType;
 import org.junit.jupiter.api.AfterEach;
@@ -51,7 +50,7 @@ class LakeTableTest {
     assertFenced(() -> stale.commit(FileSet.NONE, "1", Expect.ANYTHING));
     assertFenced(
         () -> stale.publish(stale.draft(SCHEMA, PartitionSpec.unpartitioned()), late, "1"));
-    assertThat(table.scan(Expressions.alwaysTrue(), Expect.UNTOUCHED)).hasSize(1);
+    assertThat(table.locateRows(Expect.UNTOUCHED)).hasSize(1);
   }
 
   @Test
@@ -123,7 +122,7 @@ class LakeTableTest {
     MessageType layout = table.files().fileSchema(List.of("n"));
     DataWriter writer = new DataWriter(table.files(), layout);
     byte[][] rows = {new RowBuilder().addLong(1).build()};
-    writer.append(Partition.NONE, 1, ChunkEncoder.encode(layout.getColumns(), rows));
+    writer.append(1, ChunkEncoder.encode(layout.getColumns(), rows));
     return writer.finish().get(0);
   }
 }

@@ -77,7 +77,7 @@ class ParquetRoundTripTest {
       List<byte[]> written = new ArrayList<>();
       for (int size : new int[] {1, 2, 9, 505, 1 + random.nextInt(3000)}) {
         byte[][] rows = rows(types, size, random);
-        writer.append(Partition.NONE, size, ChunkEncoder.encode(layout.getColumns(), rows));
+        writer.append(size, ChunkEncoder.encode(layout.getColumns(), rows));
         written.addAll(Arrays.asList(rows));
       }
       DataFile file = writer.finish().get(0);

@@ -14,7 +14,6 @@ import dev.laketail.pipeline.capture.Round;
 import dev.laketail.pipeline.support.Budget;
 import dev.laketail.pipeline.support.RunControl;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
@@ -191,7 +190,7 @@ final class LogFollower implements LogListener {
 
   private void lookAround() {
     if (head == null) {
-      long micros = Values.micros(Instant.now());
+      long micros = Values.nowMicros();
       head = new Stamp(source.headOrder(), micros, "");
     }
     if (!run.once()) {

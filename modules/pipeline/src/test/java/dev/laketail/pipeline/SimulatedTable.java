@@ -34,6 +34,7 @@ final class SimulatedTable {
 
   final Kind kind;
   final TableName name;
+  int truncatePercent = 1;
   private final Item[] slots = new Item[SLOTS];
   private final Random random;
   private final boolean withRawValues;
@@ -62,7 +63,7 @@ final class SimulatedTable {
 
   void change(List<Event> events) {
     int choice = random.nextInt(100);
-    if (choice < 1) {
+    if (choice < truncatePercent) {
       Arrays.fill(slots, null);
       events.add(new Event(name, Op.TRUNCATE, null, null, null));
     } else if (rows().size() < 2 || (choice < 30 && rows().size() < SLOTS - 8)) {

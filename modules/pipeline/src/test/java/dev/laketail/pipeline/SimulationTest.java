@@ -3,12 +3,15 @@ package dev.laketail.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.lake.Lake;
+import dev.laketail.lake.LakeSettings;
 import dev.laketail.pipeline.SimulatedTable.Kind;
 import dev.laketail.pipeline.support.LocalFile;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,6 +87,37 @@ class SimulationTest {
       simulation.drainAndCheck();
     }
     assertThat(oldestAncestor(simulation)).isEqualTo(firstSnapshot);
+  }
+
+  @Test
+  void truncatesInQuickSuccessionLeaveExactlyTheLaterRows() {
+    for (Kind kind : Kind.values()) {
+      Simulation simulation = new Simulation(folder.resolve(kind.name()), 3);
+      simulation.addTable("items", kind);
+      simulation.source.tables.values().forEach(table -> table.truncatePercent = 8);
+      simulation.drainAndCheck();
+      simulation.source.write(60);
+      simulation.drainAndCheck();
+    }
+  }
+
+  @Test
+  void aBronzeTableThatLostRowsPausesInsteadOfEmptyingSilver() {
+    Simulation simulation = new Simulation(folder, 5);
+    simulation.addTable("items", Kind.KEYLESS);
+    simulation.drainAndCheck();
+    try (Lake lake = simulation.openLake()) {
+      Table bronze = lake.catalog().loadTable(TableIdentifier.of("bronze", "items"));
+      bronze.newDelete().deleteFromRowFilter(Expressions.equal("_op", "r")).commit();
+    }
+    LocalFile.deleteTree(simulation.state);
+
+    simulation.run(Long.MAX_VALUE, 0);
+
+    TableStatus status = StatusReader.read(LakeSettings.at(simulation.lakePath)).tables().get(0);
+    assertThat(status.phase()).isEqualTo(TableStatus.Phase.PAUSED);
+    assertThat(status.problem()).contains("deleted or added rows in bronze.items");
+    simulation.checkWholeTransactions();
   }
 
   private static long oldestAncestor(Simulation simulation) {

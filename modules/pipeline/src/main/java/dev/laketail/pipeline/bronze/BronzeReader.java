@@ -10,6 +10,7 @@ import dev.laketail.core.Cells;
 import dev.laketail.core.Change;
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
+import dev.laketail.lake.TableContents;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.lake.parquet.RowReader;
 import dev.laketail.pipeline.support.Budget;
@@ -19,9 +20,10 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.expressions.Expression;
@@ -34,7 +36,7 @@ public final class BronzeReader {
   private static final Map<String, Op> OPS =
       Arrays.stream(Op.values()).collect(Collectors.toMap(Op::code, op -> op));
 
-  private final Function<Expression, List<DataFile>> files;
+  private final Supplier<TableContents> contents;
   private final TableFiles table;
   private final BronzeState state;
   private final BronzeLayout layout;
@@ -54,12 +56,12 @@ public final class BronzeReader {
   }
 
   BronzeReader(
-      Function<Expression, List<DataFile>> files,
+      Supplier<TableContents> contents,
       TableFiles table,
       BronzeState state,
       Budget budget,
       Path spillFolder) {
-    this.files = files;
+    this.contents = contents;
     this.table = table;
     this.state = state;
     this.layout = BronzeLayout.of(table, state.definition().columns());
@@ -70,7 +72,7 @@ public final class BronzeReader {
   /** Reads the rows of the first snapshot, in no particular order. */
   public void readSnapshot(Consumer<Change> consumer) {
     long order = state.copy().order();
-    for (DataFile file : files.apply(equal(BronzeLayout.COMMIT_ORDER, order))) {
+    for (DataFile file : files(equal(BronzeLayout.COMMIT_ORDER, order))) {
       read(file, header -> header.op() == Op.READ && header.stamp().order() == order, consumer);
     }
   }
@@ -111,7 +113,7 @@ public final class BronzeReader {
                     && header.op() != Op.GAP
                     && header.op() != Op.SCHEMA);
     List<DataFile> candidates =
-        files.apply(and(filter, greaterThan(BronzeLayout.COMMIT_ORDER, snapshotOrder))).stream()
+        files(and(filter, greaterThan(BronzeLayout.COMMIT_ORDER, snapshotOrder))).stream()
             .sorted(
                 Comparator.<DataFile>comparingLong(file -> lowest(file, BronzeLayout.COMMIT_ORDER))
                     .thenComparingLong(file -> lowest(file, BronzeLayout.ROW_ORDER)))
@@ -137,6 +139,9 @@ public final class BronzeReader {
         while (reader.next(rows)) {
           long order = Cells.longValue(rows[0], 0);
           long rowOrder = Cells.longValue(rows[0], Cells.next(rows[0], 0));
+          if (rowOrder < 0) {
+            continue; // A marker, which derive does not read.
+          }
           if (order < lastOrder || (order == lastOrder && rowOrder <= lastRowOrder)) {
             return false;
           }
@@ -183,10 +188,20 @@ public final class BronzeReader {
     }
   }
 
+  private List<DataFile> files(Expression filter) {
+    return contents
+        .get()
+        .dataFiles(
+            filter, Set.of(fieldId(BronzeLayout.COMMIT_ORDER), fieldId(BronzeLayout.ROW_ORDER)));
+  }
+
+  private int fieldId(String column) {
+    return table.schema().findField(column).fieldId();
+  }
+
   private long lowest(DataFile file, String column) {
     Map<Integer, ByteBuffer> bounds = file.lowerBounds();
-    ByteBuffer bound =
-        bounds == null ? null : bounds.get(table.schema().findField(column).fieldId());
+    ByteBuffer bound = bounds == null ? null : bounds.get(fieldId(column));
     return bound == null ? 0 : Conversions.<Long>fromByteBuffer(Types.LongType.get(), bound);
   }
 }

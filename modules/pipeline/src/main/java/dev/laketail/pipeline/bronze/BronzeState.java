@@ -53,10 +53,11 @@ public record BronzeState(
   public record Log(long batch, long order, long changes, long micros) {}
 
   /** Over all commits. */
-  public record Totals(long lastBatch, long rawValues, int largestRowBytes) {
+  public record Totals(long lastBatch, long records, long rawValues, int largestRowBytes) {
     Totals plus(Totals more) {
       return new Totals(
           Math.max(lastBatch, more.lastBatch),
+          records + more.records,
           rawValues + more.rawValues,
           Math.max(largestRowBytes, more.largestRowBytes));
     }
@@ -69,7 +70,7 @@ public record BronzeState(
         new Shape(signature, null, List.of(), false),
         new Copy(null, 0, 0, null),
         new Log(0, order, 0, 0),
-        new Totals(0, 0, 0),
+        new Totals(0, 0, 0, 0),
         null,
         null);
   }

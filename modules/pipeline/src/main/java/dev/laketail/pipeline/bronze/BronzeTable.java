@@ -8,6 +8,7 @@ import dev.laketail.lake.IcebergTypes;
 import dev.laketail.lake.Lake;
 import dev.laketail.lake.LakeTable;
 import dev.laketail.lake.LakeTable.Expect;
+import dev.laketail.lake.TableContents;
 import dev.laketail.pipeline.support.Budget;
 import dev.laketail.pipeline.support.Json;
 import java.nio.file.Path;
@@ -15,10 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.types.Type;
 
 /** A bronze table and its state, which change together. Thread-safe. */
@@ -99,7 +97,7 @@ public final class BronzeTable {
 
   /** Returns a reader of what the table held in that state. */
   public BronzeReader reader(BronzeState asOf, Budget budget, Path spillFolder) {
-    return new BronzeReader(this::dataFiles, table.files(), asOf, budget, spillFolder);
+    return new BronzeReader(this::contents, table.files(), asOf, budget, spillFolder);
   }
 
   private synchronized void commit(FileSet files, UnaryOperator<BronzeState> change) {
@@ -116,16 +114,19 @@ public final class BronzeTable {
     state = next;
   }
 
-  private List<DataFile> dataFiles(Expression filter) {
+  /** Deriving from a bronze table that others have taken rows from would give wrong tables. */
+  private synchronized TableContents contents() {
+    TableContents contents;
     try {
-      List<FileScanTask> tasks = table.scan(filter, Expect.ROWS_KEPT);
-      if (tasks.stream().allMatch(task -> task.deletes().isEmpty())) {
-        return tasks.stream().map(FileScanTask::file).toList();
-      }
+      contents = table.contents(Expect.ROWS_KEPT);
     } catch (ForeignChangeException e) {
       throw new LaketailException(Kind.TABLE, ROLLED_BACK.reason(), e);
     }
-    throw new LaketailException(Kind.TABLE, "Another program deleted rows from " + table + ".");
+    if (contents.records() != state.totals().records() || !contents.deleteFiles().isEmpty()) {
+      throw new LaketailException(
+          Kind.TABLE, "Another program deleted or added rows in " + table + ".");
+    }
+    return contents;
   }
 
   private LaketailException dropped() {

@@ -7,11 +7,9 @@ import dev.laketail.core.Stamp;
 import dev.laketail.core.Values;
 import dev.laketail.lake.DataWriter;
 import dev.laketail.lake.FileSet;
-import dev.laketail.lake.Partition;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.lake.parquet.ChunkEncoder;
 import dev.laketail.lake.parquet.ColumnChunk;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,7 +22,8 @@ public final class BronzeWriter {
   private final CellNotes notes;
   private final RowBuilder row = new RowBuilder();
   private final long batch;
-  private final long ingestedMicros = Values.micros(Instant.now());
+  private final long ingestedMicros = Values.nowMicros();
+  private long records;
   private int largestRowBytes;
 
   BronzeWriter(TableFiles table, List<LakeColumn> columns, long batch) {
@@ -68,7 +67,8 @@ public final class BronzeWriter {
     chunks.addAll(ChunkEncoder.encode(layout.rowOrder(), rowOrders));
     chunks.addAll(ChunkEncoder.encode(layout.notes(), cellNotes));
     chunks.addAll(ChunkEncoder.encode(layout.before(), befores));
-    files.append(Partition.NONE, count, chunks);
+    files.append(count, chunks);
+    records += count;
     return sourceColumns;
   }
 
@@ -82,7 +82,7 @@ public final class BronzeWriter {
   }
 
   BronzeState.Totals totals() {
-    return new BronzeState.Totals(batch, notes.rawValues(), largestRowBytes);
+    return new BronzeState.Totals(batch, records, notes.rawValues(), largestRowBytes);
   }
 
   private static boolean sharesHeader(Change one, Change other) {

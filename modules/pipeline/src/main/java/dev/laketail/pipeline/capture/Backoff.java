@@ -30,11 +30,15 @@ public final class Backoff {
         || (limited && failures == ATTEMPTS_IF_LIMITED)) {
       throw failure;
     }
-    long millis = Math.min(MAX_MILLIS, FIRST_MILLIS << Math.min(failures++, 20));
     if (!control.isStopping()) {
-      LOG.warn("{} Trying again in {} s.", failure.getMessage(), millis / 1000.0);
+      LOG.warn(
+          "{} Trying again in {} s.", failure.getMessage(), delay(failures).toMillis() / 1000.0);
     }
-    control.pause(Duration.ofMillis(millis));
+    control.pause(delay(failures++));
+  }
+
+  static Duration delay(int earlierFailures) {
+    return Duration.ofMillis(Math.min(MAX_MILLIS, FIRST_MILLIS << Math.min(earlierFailures, 20)));
   }
 
   public void succeeded() {

@@ -11,8 +11,8 @@ import dev.laketail.lake.parquet.ColumnChunk;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.bronze.BronzeWriter;
-import dev.laketail.pipeline.bronze.ChangeGroups;
 import dev.laketail.pipeline.bronze.LakeColumn;
+import dev.laketail.pipeline.support.Groups;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -30,7 +30,7 @@ final class BronzeSink implements RowSink, AutoCloseable {
   private final BronzeWriter writer;
   private final List<SourceColumn> columns;
   private final Projection projection;
-  private final ChangeGroups groups;
+  private final Groups<Change> groups;
   private final long lowestOrder;
   private final int stride;
   private @Nullable Stamp stamp;
@@ -58,7 +58,7 @@ final class BronzeSink implements RowSink, AutoCloseable {
     this.lowestOrder = lowestOrder;
     this.stride = site.limits().stride();
     this.groups =
-        new ChangeGroups(
+        Groups.ofChanges(
             site.budget(),
             group ->
                 site.control()

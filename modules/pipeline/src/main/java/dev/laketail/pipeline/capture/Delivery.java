@@ -1,13 +1,14 @@
 package dev.laketail.pipeline.capture;
 
+import dev.laketail.core.Change;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.bronze.BronzeWriter;
-import dev.laketail.pipeline.bronze.ChangeGroups;
 import dev.laketail.pipeline.bronze.ChangeLog;
 import dev.laketail.pipeline.bronze.Pause;
 import dev.laketail.pipeline.derive.Handover;
 import dev.laketail.pipeline.support.Budget;
+import dev.laketail.pipeline.support.Groups;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ public record Delivery(
   /** Commits it to bronze, and passes the records on. */
   public Handover commit(Budget budget) {
     BronzeWriter writer = table.newBatch(shape);
-    ChangeGroups groups = new ChangeGroups(budget, writer::append);
+    Groups<Change> groups = Groups.ofChanges(budget, writer::append);
     records.forEach(groups);
     groups.flush();
     BronzeState.Log last = table.state().log();

@@ -51,7 +51,7 @@ public final class OpenRound implements AutoCloseable {
       int size = intake.add(transaction, columns, op, before, after);
       bytes += size;
       largestRowBytes = Math.max(largestRowBytes, size);
-      hasRecords = true;
+      hasRecords |= intake.hasRecords();
     }
   }
 
@@ -59,7 +59,7 @@ public final class OpenRound implements AutoCloseable {
     TableIntake intake = tables.get(table);
     if (intake != null) {
       intake.gapIn(transaction, reason);
-      hasRecords = true;
+      hasRecords |= intake.hasRecords();
     }
   }
 

@@ -87,7 +87,9 @@ public final class TableCopy {
 
   private void retrying(Runnable work) {
     Backoff backoff = new Backoff(site.control(), site.givesUp());
+    int plans = 0;
     while (true) {
+      long rowsBefore = table.state().copy().rows();
       try {
         work.run();
         return;
@@ -95,7 +97,11 @@ public final class TableCopy {
         site.control().cancelIfStopping();
         if (e.kind() == LaketailException.Kind.COPY_OUTDATED) {
           site.control().useLake(() -> table.commit(TableCopy::withoutPlan));
+          site.control().pause(Backoff.delay(plans++));
         } else {
+          if (table.state().copy().rows() > rowsBefore) {
+            backoff.succeeded();
+          }
           backoff.waitAfter(e);
         }
       }

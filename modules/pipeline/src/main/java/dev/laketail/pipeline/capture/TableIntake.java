@@ -14,7 +14,6 @@ import dev.laketail.pipeline.bronze.LakeColumn;
 import dev.laketail.pipeline.bronze.Pause;
 import dev.laketail.pipeline.bronze.TableDefinition;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -105,6 +104,10 @@ final class TableIntake {
   /** Returns the signature to audit, or null if the result would change nothing. */
   @Nullable String signature() {
     return drift == null && !(hasGap && gap == null) ? shape.signature() : null;
+  }
+
+  boolean hasRecords() {
+    return records != null;
   }
 
   boolean isWithheld() {
@@ -232,6 +235,6 @@ final class TableIntake {
   }
 
   private static Stamp markerStamp(long order) {
-    return new Stamp(order, Values.micros(Instant.now()), "");
+    return new Stamp(order, Values.nowMicros(), "");
   }
 }

@@ -4,7 +4,7 @@ import dev.laketail.core.Change;
 import dev.laketail.lake.parquet.ColumnChunk;
 import dev.laketail.pipeline.bronze.BronzeReader;
 import dev.laketail.pipeline.bronze.BronzeState;
-import dev.laketail.pipeline.bronze.ChangeGroups;
+import dev.laketail.pipeline.support.Groups;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,8 +41,8 @@ final class Build {
   }
 
   void loadFrom(BronzeReader bronze) {
-    ChangeGroups groups =
-        new ChangeGroups(
+    Groups<Change> groups =
+        Groups.ofChanges(
             workshop.budget(),
             reads -> {
               workshop.control().cancelIfStopping();

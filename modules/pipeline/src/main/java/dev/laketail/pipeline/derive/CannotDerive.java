@@ -20,6 +20,14 @@ public final class CannotDerive extends RuntimeException {
     return new CannotDerive(order, "The log changes a row that the lake has never seen.");
   }
 
+  /** Stops the table where it stands, until its settings change. */
+  static CannotDerive tooManyPartitions() {
+    return new CannotDerive(
+        0,
+        "Its `partition_by` gives more than %d partitions at once."
+            .formatted(PartitionFiles.MAX_PARTITIONS));
+  }
+
   long order() {
     return order;
   }

@@ -66,7 +66,14 @@ final class CatchUp {
       }
     }
     if (batch == from.batch()) {
-      reader.get().readAfterBatch(batch, this::apply);
+      reader
+          .get()
+          .readAfterBatch(
+              batch,
+              change -> {
+                tables.control().cancelIfStopping(); // Unlike a round or two, this may take long.
+                apply(change);
+              });
       batch = bronze.log().batch();
     }
     return step.finish(batch, limit);

@@ -7,6 +7,7 @@ import dev.laketail.lake.LakeTable.Expect;
 import dev.laketail.lake.LiveFile;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.pipeline.support.Json;
+import dev.laketail.pipeline.support.RunControl;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,6 +38,10 @@ public final class DerivedTables {
 
   public static String historyName(String name) {
     return name + "_history";
+  }
+
+  RunControl control() {
+    return workshop.control();
   }
 
   DeriveRules rules() {
@@ -147,6 +152,9 @@ public final class DerivedTables {
     FileSet ofHistory = result.files().history();
     cache.prepare(
         result.progress().step(), history == null ? List.of() : toJson(history.files(), ofHistory));
+    if (history != null) {
+      history.require(Expect.UNTOUCHED); // Found only after silver's commit, it costs a rebuild.
+    }
     silver.commit(result.files().silver(), progress, Expect.UNTOUCHED);
     if (history != null) {
       history.commit(ofHistory, progress, Expect.UNTOUCHED);

@@ -15,27 +15,54 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The files that one step adds to silver, or to history. Thread-safe. */
 final class Layer {
   private final TableFiles table;
   private final FileNumbers numbers;
-  private final DataWriter files;
+  private final DataWriter unpartitioned;
+  private final PartitionFiles partitioned;
   private final List<ColumnDescriptor> sourceColumns;
   private final List<ColumnDescriptor> ownColumns;
   private final Map<String, Integer> written = new ConcurrentHashMap<>();
 
-  Layer(TableFiles table, List<String> columns, int sourceColumnCount, FileNumbers numbers) {
+  /** Rows of one partition. Their columns are encoded at most once, for all layers. */
+  static final class Rows {
+    private final Partition partition;
+    private final byte[][] cells;
+    private @Nullable List<ColumnChunk> encoded;
+
+    Rows(Partition partition, byte[][] cells, @Nullable List<ColumnChunk> encoded) {
+      this.partition = partition;
+      this.cells = cells;
+      this.encoded = encoded;
+    }
+  }
+
+  Layer(
+      TableFiles table,
+      List<String> columns,
+      int sourceColumnCount,
+      FileNumbers numbers,
+      Workshop workshop) {
     MessageType schema = table.fileSchema(columns);
     List<ColumnDescriptor> leaves = schema.getColumns();
     this.table = table;
     this.numbers = numbers;
-    this.files = new DataWriter(table, schema);
     this.sourceColumns = leaves.subList(0, sourceColumnCount);
     this.ownColumns = leaves.subList(sourceColumnCount, leaves.size());
+    this.unpartitioned = new DataWriter(table, schema);
+    this.partitioned =
+        new PartitionFiles(
+            table,
+            schema,
+            (cells, own) -> encode(new Rows(Partition.NONE, cells, null), own),
+            workshop);
   }
 
   // Locator bits: [file number: 31][row position: 32].
@@ -51,22 +78,20 @@ final class Layer {
     return (int) locator;
   }
 
-  List<ColumnChunk> encode(byte[][] rows) {
-    return ChunkEncoder.encode(sourceColumns, rows);
-  }
-
   /** Appends rows and returns the locator of the first; the others follow it. */
-  long append(Partition partition, List<ColumnChunk> encoded, byte[][] ownCells) {
-    List<ColumnChunk> chunks = new ArrayList<>(encoded);
-    chunks.addAll(ChunkEncoder.encode(ownColumns, ownCells));
-    DataWriter.Placement placed = files.append(partition, ownCells.length, chunks);
+  long append(Rows rows, byte[][] ownCells) {
+    DataWriter.Placement placed =
+        table.spec().isPartitioned()
+            ? partitioned.append(rows.partition, rows.cells, ownCells)
+            : unpartitioned.append(ownCells.length, encode(rows, ownCells));
     int file =
-        written.computeIfAbsent(placed.file(), location -> numbers.add(table, location, partition));
+        written.computeIfAbsent(
+            placed.file(), location -> numbers.add(table, location, rows.partition));
     return locator(file, placed.firstPosition());
   }
 
-  void closeFiles() {
-    files.finish();
+  List<DataFile> closeFiles() {
+    return table.spec().isPartitioned() ? partitioned.finish() : unpartitioned.finish();
   }
 
   /** Takes the dead positions of each file, by its number. */
@@ -80,13 +105,23 @@ final class Layer {
               .merge(file.location(), positions, (some, more) -> RoaringBitmap.or(some, more));
         });
     return new FileSet(
-        files.finish(),
+        closeFiles(),
         byPartition.entrySet().stream()
             .map(entry -> PositionDeletes.write(table, entry.getKey(), entry.getValue()))
             .toList());
   }
 
   void discard() {
-    files.discard();
+    partitioned.discard();
+    unpartitioned.discard();
+  }
+
+  private List<ColumnChunk> encode(Rows rows, byte[][] ownCells) {
+    if (rows.encoded == null) {
+      rows.encoded = ChunkEncoder.encode(sourceColumns, rows.cells);
+    }
+    List<ColumnChunk> chunks = new ArrayList<>(rows.encoded);
+    chunks.addAll(ChunkEncoder.encode(ownColumns, ownCells));
+    return chunks;
   }
 }

@@ -33,11 +33,18 @@ final class Layers {
   /** The files of one step. */
   record Files(FileSet silver, FileSet history) {}
 
-  Layers(DeriveRules rules, TableFiles silver, @Nullable TableFiles history, FileNumbers numbers) {
+  Layers(
+      DeriveRules rules,
+      TableFiles silver,
+      @Nullable TableFiles history,
+      FileNumbers numbers,
+      Workshop workshop) {
     int count = rules.columns().size();
-    this.silver = new Layer(silver, names(rules.silverSchema()), count, numbers);
+    this.silver = new Layer(silver, names(rules.silverSchema()), count, numbers, workshop);
     this.history =
-        history == null ? null : new Layer(history, names(rules.historySchema()), count, numbers);
+        history == null
+            ? null
+            : new Layer(history, names(rules.historySchema()), count, numbers, workshop);
     this.partitioning =
         new Partitioning(silver.spec(), rules.columns().stream().map(LakeColumn::type).toList());
     this.softDeletes = rules.softDeletes();
@@ -73,8 +80,7 @@ final class Layers {
           .forEach(
               (partition, versions) ->
                   layer.append(
-                      partition,
-                      layer.encode(rows(versions, Version::row)),
+                      new Layer.Rows(partition, rows(versions, Version::row), null),
                       rows(versions, version -> historyCells(version, builder))));
     }
   }
@@ -101,24 +107,24 @@ final class Layers {
 
   private void writeCurrent(List<RowState> states, boolean withHistory) {
     byPartition(states, state -> state.row)
-        .forEach(
-            (partition, group) ->
-                writeCurrent(
-                    partition, group, silver.encode(rows(group, state -> state.row)), withHistory));
+        .forEach((partition, group) -> writeCurrent(partition, group, null, withHistory));
   }
 
   private void writeCurrent(
-      Partition partition, List<RowState> states, List<ColumnChunk> encoded, boolean withHistory) {
+      Partition partition,
+      List<RowState> states,
+      @Nullable List<ColumnChunk> encoded,
+      boolean withHistory) {
+    Layer.Rows rows = new Layer.Rows(partition, rows(states, state -> state.row), encoded);
     RowBuilder builder = new RowBuilder();
-    long silverAt =
-        silver.append(partition, encoded, ownCells(states, state -> silverCells(state, builder)));
+    long silverAt = silver.append(rows, ownCells(states, state -> silverCells(state, builder)));
     for (RowState state : states) {
       state.silverAt = silverAt++;
     }
     if (withHistory && history != null) {
       byte[][] cells =
           ownCells(states, state -> historyCells(state.version(Version.OPEN), builder));
-      long historyAt = history.append(partition, encoded, cells);
+      long historyAt = history.append(rows, cells);
       for (RowState state : states) {
         state.historyAt = historyAt++;
       }

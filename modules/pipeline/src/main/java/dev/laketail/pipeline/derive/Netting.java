@@ -44,6 +44,8 @@ final class Netting {
     if (change.op() == Op.TRUNCATE) {
       touched.clear();
       truncated = true;
+    } else if (before == null && change.op() == Op.UPDATE && !byKey && !byAlias) {
+      throw CannotDerive.missingRow(order);
     } else if (multiset) {
       count(before, -1);
       count(after == null ? null : rows.fill(after, before), 1);

@@ -244,14 +244,19 @@ final class Shard {
     }
   }
 
+  /** Visits each live row at least once. The visitor may delete it. */
   private void forEachRow(Consumer<RowState> visitor) {
-    flush();
-    store.forEach(
+    for (RowState state : changed.values().stream().filter(each -> each.live).toList()) {
+      visitor.accept(state);
+    }
+    store.sweep(
         entry -> {
           RowState state = RowState.of(entry);
-          if (state.live) {
-            visitor.accept(state);
+          if (!state.live || changed.containsKey(state.key)) {
+            return false;
           }
+          visitor.accept(state);
+          return state.live;
         });
   }
 }

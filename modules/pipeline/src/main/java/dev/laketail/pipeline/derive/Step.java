@@ -37,7 +37,7 @@ final class Step {
       @Nullable TableFiles history) {
     this.rules = rules;
     this.from = from;
-    this.layers = new Layers(rules, silver, history, cache.fileNumbers());
+    this.layers = new Layers(rules, silver, history, cache.fileNumbers(), workshop);
     this.shards = new Shards(cache.shards(), layers, rules, workshop.budget(), workshop.helpers());
     this.netting =
         new Netting(rules, shards, new TouchedKeys(workshop.budget(), workshop.spillFolder()));

@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,7 @@ public final class KeyStore implements AutoCloseable {
   private Slots slots;
   private long usedSlots;
   private long settledLength;
+  private long sweptLength = EntryLog.START;
 
   private record Place(Key key, long offset) {}
 
@@ -108,22 +111,23 @@ public final class KeyStore implements AutoCloseable {
 
   /** Visits the current entries in the order of their writing. The visitor may put. */
   public void forEach(Consumer<Entry> visitor) {
-    long end = log.length();
-    List<Place> places = new ArrayList<>();
-    for (long offset = EntryLog.START; offset < end; ) {
-      places.clear();
-      for (; offset < end && places.size() < PREFETCH_KEYS; offset = log.next(offset)) {
-        places.add(new Place(log.keyAt(offset), offset));
-      }
-      forEachKey(
-          places,
-          Place::key,
-          place -> {
-            if (slots.offset(find(place.key())) == place.offset()) {
-              visitor.accept(log.read(place.offset(), place.key()));
-            }
-          });
-    }
+    forEachFrom(EntryLog.START, (entry, offset) -> visitor.accept(entry));
+  }
+
+  /**
+   * Like {@link #forEach}, but may pass over entries that an earlier sweep did not want to see
+   * again. So many sweeps cost no more than the entries written between them.
+   */
+  public void sweep(Predicate<Entry> visitAgain) {
+    long from = sweptLength;
+    sweptLength = log.length();
+    forEachFrom(
+        from,
+        (entry, offset) -> {
+          if (visitAgain.test(entry)) {
+            sweptLength = Math.min(sweptLength, offset);
+          }
+        });
   }
 
   public long keyCount() {
@@ -157,6 +161,25 @@ public final class KeyStore implements AutoCloseable {
   public void close() {
     log.close();
     slots.file().close();
+  }
+
+  private void forEachFrom(long start, ObjLongConsumer<Entry> visitor) {
+    long end = log.length();
+    List<Place> places = new ArrayList<>();
+    for (long offset = start; offset < end; ) {
+      places.clear();
+      for (; offset < end && places.size() < PREFETCH_KEYS; offset = log.next(offset)) {
+        places.add(new Place(log.keyAt(offset), offset));
+      }
+      forEachKey(
+          places,
+          Place::key,
+          place -> {
+            if (slots.offset(find(place.key())) == place.offset()) {
+              visitor.accept(log.read(place.offset(), place.key()), place.offset());
+            }
+          });
+    }
   }
 
   private void prefetch(Key[] keys, int count) {

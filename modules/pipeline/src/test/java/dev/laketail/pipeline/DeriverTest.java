@@ -20,6 +20,7 @@ import dev.laketail.pipeline.support.RunControl;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.AfterEach;
@@ -27,8 +28,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Bronze in another order than the source's, which a database's own log never gives. */
-class LateChangesTest {
+/** Bronze written by hand, also in orders that a database's own log never gives. */
+class DeriverTest {
   private static final Budget BUDGET = new Budget(2, 1 << 20, 1 << 20, 1 << 20, 0);
 
   @TempDir Path folder;
@@ -110,6 +111,17 @@ class LateChangesTest {
     assertThat(silver()).containsExactlyInAnyOrder("5 b", "2 x");
     assertThat(history())
         .containsExactlyInAnyOrder("1 a 10 20", "1 b 20 30", "5 b 30 null", "2 x 11 null");
+  }
+
+  @Test
+  void aCompactionOfHistoryBetweenTwoStepsNeedsNoRebuild() {
+    Table history = lake.catalog().loadTable(TableIdentifier.of("gold", "t_history"));
+    history.rewriteManifests().clusterBy(file -> 0).commit();
+
+    arrive(write(Op.UPDATE, 20, 1, "b"));
+
+    assertThat(history()).containsExactlyInAnyOrder("1 a 10 20", "1 b 20 null", "2 x 11 null");
+    assertThat(oldestAncestor()).isEqualTo(firstSnapshot);
   }
 
   private void arrive(Change... changes) {
