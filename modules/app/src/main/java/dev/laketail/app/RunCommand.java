@@ -64,13 +64,12 @@ final class RunCommand extends SourceCommand {
     say(
         "Following %s into %s%s"
             .formatted(source.describe(), lake.path(), once ? "." : ". Ctrl-C stops."));
-    // The pipeline knows its tables only once it runs.
-    LakeStatus before = StatusReader.read(lake);
+    LakeStatus before = pipeline.status();
     try (ProgressTicker ticker =
         new ProgressTicker(before, pipeline::status, invocation().messages())) {
       stop.run(pipeline, once);
     }
-    LakeStatus after = pipeline.status().tables().isEmpty() ? before : pipeline.status();
+    LakeStatus after = pipeline.status();
     List<String> problems = StatusReport.tableProblems(after);
     printSummary(before, after, !problems.isEmpty());
     problems.forEach(this::sayAtEnd);
@@ -140,7 +139,7 @@ final class RunCommand extends SourceCommand {
       }
       Source.Retention retention = source.retention(id);
       if (retention != null) {
-        sayAtEnd(withTeardown(retention.notice().replace(" `laketail teardown` removes it.", "")));
+        sayAtEnd(withTeardown(retention.notice()));
       }
     } catch (LaketailException unreachable) {
       if (id != null) {

@@ -3,6 +3,7 @@ package dev.laketail.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.laketail.pipeline.TableStatus.Phase;
 import java.util.HexFormat;
@@ -121,7 +122,8 @@ class ProtectionTest {
         PEOPLE.formatted("people"),
         PEOPLE.formatted("members"),
         PEOPLE.formatted("staged").replace("SECRET", "PUBLIC"));
-    String settings = "tables:\n  people: {exclude: [card]}\n  members: {hash: [card]}\n";
+    String settings =
+        "tables:\n  people: {exclude: [card]}\n  members: {hash: [card]}\n  staged: {}\n";
     shop.settings(settings);
     shop.start();
     shop.awaitPhase("people", Phase.STREAMING);
@@ -141,6 +143,61 @@ class ProtectionTest {
     shop.assertMirroredAs("persons", "persons", "id", "note");
     shop.assertMirrored("cards");
     assertNoSecret();
+  }
+
+  @Test
+  void aDetachedPartitionWaitsForAnEntry() throws Exception {
+    String partition =
+        "CREATE TABLE pay%1$d PARTITION OF pay FOR VALUES IN (%1$d); INSERT INTO pay VALUES (%1$d, 'SECRET')";
+    shop.sql(
+        "CREATE TABLE pay (id int PRIMARY KEY, card text) PARTITION BY LIST (id)",
+        partition.formatted(1));
+    shop.settings("tables: {pay: {exclude: [card]}}");
+    shop.start();
+    shop.awaitPhase("pay", Phase.STREAMING);
+    shop.sql("ALTER TABLE pay DETACH PARTITION pay1");
+    shop.awaitPhase("pay1", Phase.BLOCKED);
+    shop.stop();
+    shop.sql(
+        partition.formatted(2),
+        "ALTER TABLE pay DETACH PARTITION pay2",
+        "ALTER TABLE pay ADD n int");
+    shop.runOnce();
+    assertThat(shop.check())
+        .containsExactly(shop.status("pay1").problem(), shop.status("pay2").problem())
+        .allMatch(problem -> problem.contains("protected columns of public.pay "));
+
+    shop.settings("tables: {pay: {exclude: [card]}, pay1: {exclude: [card]}}");
+    shop.runOnce();
+    shop.assertMirroredAs("pay1", "pay1", "id");
+    assertNoSecret();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "source: {exclude: [people]}"})
+  void anInheritingTableAndACopyWaitForAnEntry(String selection) throws Exception {
+    shop.sql(
+        PEOPLE.formatted("people"),
+        "CREATE TABLE staff (desk int) INHERITS (people); INSERT INTO staff VALUES (2, '', 'SECRET-2')",
+        "CREATE TABLE backup AS TABLE people",
+        "CREATE TABLE games (id int PRIMARY KEY, card text); INSERT INTO games VALUES (1, 'ace')");
+    shop.settings("tables: {people: {hash: [card]}}\n" + selection);
+    assertThat(shop.check()).hasSize(2);
+    shop.runOnce();
+
+    assertThat(shop.check())
+        .containsExactly(shop.status("backup").problem(), shop.status("staff").problem());
+    shop.assertMirrored("games");
+    assertNoSecret();
+  }
+
+  @Test
+  void anEntryWithTheSchemaCannotUndoTheProtectionOfOneWithout() {
+    shop.sql(PEOPLE.formatted("people"));
+    shop.settings("tables: {people: {exclude: [card]}, public.people: {deletes: soft}}");
+
+    assertThatThrownBy(shop::runOnce).hasMessageContaining("public.people has two entries");
+    assertThat(shop.lake()).doesNotExist();
   }
 
   private void assertNoSecret() throws Exception {

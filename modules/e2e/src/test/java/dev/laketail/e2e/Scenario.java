@@ -4,8 +4,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.app.settings.Settings;
+import dev.laketail.core.Problem;
+import dev.laketail.core.source.Source;
 import dev.laketail.lake.LakeSettings;
 import dev.laketail.pipeline.LakeStatus;
+import dev.laketail.pipeline.Preflight;
 import dev.laketail.pipeline.StatusReader;
 import dev.laketail.pipeline.TableStatus;
 import dev.laketail.pipeline.TableStatus.Phase;
@@ -105,6 +108,17 @@ final class Scenario implements AutoCloseable {
   /** Runs an action once, just before the pipeline's next call of this method of the source. */
   void before(String sourceMethod, Runnable action) {
     hooks.put(sourceMethod, action);
+  }
+
+  /** Returns the errors that {@code laketail check} reports. */
+  List<String> check() {
+    Settings loaded = load();
+    try (Source source = loaded.source(url).open(Map.of())) {
+      return Preflight.check(loaded.pipeline(List.of()), source).problems().stream()
+          .filter(Problem::blocks)
+          .map(Problem::describe)
+          .toList();
+    }
   }
 
   void runOnce() {

@@ -22,6 +22,50 @@ class SnapshotTest {
   @AutoClose private final Scenario shop = new Scenario();
 
   @Test
+  void aMigrationThatTheStartWaitsForIsPartOfTheTables() throws SQLException {
+    shop.sql(
+        "CREATE TABLE keyed (id int, v int); INSERT INTO keyed VALUES (1, 0)",
+        "CREATE TABLE wider (id int PRIMARY KEY); INSERT INTO wider VALUES (1)",
+        "CREATE TABLE retyped (id int PRIMARY KEY, v int); INSERT INTO retyped VALUES (1, 0)",
+        "CREATE TABLE people (id int PRIMARY KEY, card text); INSERT INTO people VALUES (1, 'x')");
+    shop.settings("tables: {people: {exclude: [card]}}");
+    try (Connection migration =
+        shop.begin(
+            """
+            ALTER TABLE keyed ADD PRIMARY KEY (id);
+            ALTER TABLE wider ADD n int DEFAULT 7;
+            ALTER TABLE retyped ALTER v TYPE text;
+            ALTER TABLE people RENAME card TO pan
+            """)) {
+      shop.startOnce();
+      migration.commit();
+    }
+    shop.awaitEnd();
+    assertThat(shop.status("people").phase()).isEqualTo(Phase.BLOCKED);
+    assertThat(shop.status("people").problem()).contains("no column card");
+
+    shop.sql("UPDATE keyed SET v = 1", "UPDATE retyped SET v = 'one'");
+    shop.settings("tables: {people: {exclude: [pan]}}");
+    shop.runOnce();
+    shop.assertMirrored("keyed", "wider", "retyped");
+    shop.assertMirroredAs("people", "people", "id");
+  }
+
+  @Test
+  void aNewTableThatIsAlteredJustAfterItWasFoundIsPlannedAgain() {
+    shop.sql("CREATE TABLE early (id int PRIMARY KEY)");
+    shop.start();
+    shop.awaitPhase("early", Phase.STREAMING);
+    shop.before(
+        "follow", () -> shop.sql("ALTER TABLE late ADD PRIMARY KEY (id), ADD n int DEFAULT 7"));
+    shop.sql("CREATE TABLE late (id int, v int); INSERT INTO late VALUES (1, 0)");
+    shop.awaitPhase("late", Phase.STREAMING);
+    shop.sql("UPDATE late SET v = 1");
+
+    shop.awaitMirrored("late");
+  }
+
+  @Test
   void changesBetweenChunksAreMendedByTheLog() {
     shop.sql(
         "CREATE EXTENSION citext",

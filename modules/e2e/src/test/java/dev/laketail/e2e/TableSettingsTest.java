@@ -76,7 +76,7 @@ class TableSettingsTest {
     shop.runOnce();
     shop.sql("UPDATE seats SET guest = 'Bo'", "INSERT INTO seats VALUES (2, 7, 'Cy')");
     shop.runOnce();
-    shop.assertPaused("places", "Correct its `key`");
+    shop.assertPaused("places", "Correct the table's settings");
     assertThat(shop.history("places", "seat", "guest"))
         .containsExactly("7|Ada closed", "7|Bo open");
 

@@ -5,8 +5,6 @@ import dev.laketail.core.TableName;
 import dev.laketail.core.source.Source;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
-import dev.laketail.pipeline.bronze.TableDefinition;
-import dev.laketail.pipeline.capture.ProtectedColumns;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -29,6 +27,13 @@ final class FollowedTables {
   private final List<BronzeTable> leftOut = new ArrayList<>();
   private final Set<Problem> reported = new HashSet<>();
   private volatile List<Checkpoint.Blocked> blocked = List.of();
+
+  /**
+   * What became of some plans.
+   *
+   * @param changed the plans of tables that were altered since their survey
+   */
+  record Admission(List<TableRun> admitted, List<TablePlan> locked, List<TablePlan> changed) {}
 
   FollowedTables(Planner planner, Stages stages, List<BronzeTable> bronze, List<TablePlan> known) {
     this.planner = planner;
@@ -65,21 +70,18 @@ final class FollowedTables {
 
   /** Plans the tables that are new in a survey, and notes those that cannot start. */
   List<TablePlan> planNew(Source.Survey survey) {
-    List<String> names =
+    List<BronzeState> known =
         Stream.concat(runs().stream().map(TableRun::bronze), leftOut.stream())
-            .map(table -> table.definition().name())
+            .map(BronzeTable::state)
             .toList();
+    List<String> names = known.stream().map(state -> state.definition().name()).toList();
     Planner.Plans plans = planner.planNew(survey, runs.keySet(), names);
     List<Checkpoint.Blocked> found = new ArrayList<>();
     List<Problem> problems = new ArrayList<>(survey.problems());
     problems.addAll(plans.problems());
-    List<TablePlan> ready = new ArrayList<>();
-    List<TableDefinition> moved = plans.tables().isEmpty() ? List.of() : movedWithProtection();
-    for (TablePlan plan : plans.tables()) {
-      planner
-          .doubtAbout(plan.definition().source(), moved)
-          .ifPresentOrElse(problems::add, () -> ready.add(plan));
-    }
+    Planner.Plans ready =
+        planner.withoutDoubtful(plans.tables(), known, stages.copySite().source());
+    problems.addAll(ready.problems());
     for (Problem problem : problems) {
       TableName table = problem.table();
       if (problem.blocks() && table != null && !runs.containsKey(table)) {
@@ -96,56 +98,47 @@ final class FollowedTables {
           .filter(each -> each.blocks() && each.table() == null && reported.add(each))
           .forEach(each -> LOG.warn("{}", each.describe()));
     }
-    return halted ? List.of() : ready;
+    return halted ? List.of() : ready.tables();
   }
 
   /**
    * Puts new tables into the lake. The log must not be read meanwhile, so that each table gets
    * every transaction after the order that its snapshot covers.
    */
-  List<TableRun> admit(List<TablePlan> plans, Source source, String lakeId) {
-    if (plans.isEmpty()) {
-      return List.of();
+  Admission admit(List<TablePlan> plans, Source source, String lakeId) {
+    Admission result = new Admission(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    List<TablePlan> fresh = plans.stream().filter(plan -> !runs.containsKey(plan.table())).toList();
+    if (fresh.isEmpty()) {
+      return result;
     }
-    Map<TableName, String> signatures = source.follow(lakeId, names(plans));
+    Map<TableName, Source.Signed> tables = source.follow(lakeId, names(fresh));
     long order = source.headOrder();
-    List<TableRun> admitted = new ArrayList<>();
-    for (TablePlan plan : plans) {
-      String signature = signatures.get(plan.definition().source().name());
-      if (signature == null && reported.add(locked(plan))) {
-        LOG.warn("{}", locked(plan).describe());
-      }
-      if (signature != null && !stages.workshop().control().isStopping()) {
-        BronzeState state = BronzeState.initial(plan.definition(), signature, order);
-        admitted.add(add(BronzeTable.create(stages.workshop().lake(), state), plan));
+    for (TablePlan plan : fresh) {
+      Source.Signed signed = tables.get(plan.table());
+      if (signed == null) {
+        result.locked().add(plan);
+        if (reported.add(locked(plan))) {
+          LOG.warn("{}", locked(plan).describe());
+        }
+      } else if (signed.table() != null && !plan.fits(signed.table())) {
+        // The signature already has the change, so no audit would ever find it.
+        result.changed().add(plan);
+      } else if (!stages.workshop().control().isStopping()) {
+        BronzeState state = BronzeState.initial(plan.definition(), signed.signature(), order);
+        result.admitted().add(add(BronzeTable.create(stages.workshop().lake(), state), plan));
       }
     }
-    return admitted;
-  }
-
-  boolean follows(TablePlan plan) {
-    return runs.containsKey(plan.definition().source().name());
+    return result;
   }
 
   static Problem locked(TablePlan plan) {
-    TableName table = plan.definition().source().name();
+    TableName table = plan.table();
     return Problem.warning(
         table, table + " is locked by another session.", "It starts once it is free.");
   }
 
   static List<TableName> names(List<TablePlan> plans) {
-    return plans.stream().map(plan -> plan.definition().source().name()).toList();
-  }
-
-  /** Returns the tables with protected columns that are no longer as their settings name them. */
-  private List<TableDefinition> movedWithProtection() {
-    Source source = stages.copySite().source();
-    return Stream.concat(runs().stream().map(TableRun::bronze), leftOut.stream())
-        .map(BronzeTable::state)
-        .filter(state -> state.definition().protection().protectsAny())
-        .filter(state -> ProtectedColumns.haveMoved(state, source))
-        .map(BronzeState::definition)
-        .toList();
+    return plans.stream().map(TablePlan::table).toList();
   }
 
   private TableRun add(BronzeTable table, TablePlan plan) {

@@ -30,6 +30,7 @@ public final class Pipeline implements AutoCloseable {
   private final CheckpointTable checkpoints;
   private final List<BronzeTable> bronze;
   private final Preflight.Findings findings;
+  private final List<TableStatus> tablesAtStart;
   private final RunControl control = new RunControl();
   private volatile @Nullable Run run;
 
@@ -53,11 +54,14 @@ public final class Pipeline implements AutoCloseable {
             : Preflight.inspect(settings, source, lake, checkpoints.stored(), bronze);
     Preflight.refuse(findings.fatal());
     for (Problem problem : findings.report().problems()) {
-      if (problem.table() == null) {
+      // What the source warns of is said once, and not at each start of a lake in use.
+      boolean repeated = !bronze.isEmpty() && findings.survey().problems().contains(problem);
+      if (problem.table() == null && !repeated) {
         LOG.warn("{}", problem.describe());
       }
     }
     checkpoints.createIfMissing(source.describe());
+    this.tablesAtStart = StatusReader.stored(lake, checkpoints.current(), bronze);
   }
 
   /** Checks everything first, and throws {@code SETUP} before any file or slot is made. */
@@ -130,10 +134,10 @@ public final class Pipeline implements AutoCloseable {
   public LakeStatus status() {
     Checkpoint checkpoint = checkpoints.current();
     Run current = run;
-    List<TableStatus> tables = new ArrayList<>();
     if (current == null) {
-      return StatusReader.statusOf(checkpoint, true, tables);
+      return StatusReader.statusOf(checkpoint, true, tablesAtStart);
     }
+    List<TableStatus> tables = new ArrayList<>();
     current.tables().runs().forEach(table -> tables.add(table.status()));
     current.tables().leftOut().forEach(table -> tables.add(StatusReader.leftOut(table.state())));
     return StatusReader.statusOf(

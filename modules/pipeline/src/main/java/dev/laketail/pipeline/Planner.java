@@ -5,6 +5,7 @@ import dev.laketail.core.TableName;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.lake.Lake;
+import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.LakeNames;
 import dev.laketail.pipeline.bronze.TableDefinition;
 import dev.laketail.pipeline.capture.ProtectedColumns;
@@ -18,6 +19,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Matches the source's tables, the lake's tables and the settings. Changes nothing. */
@@ -50,6 +52,7 @@ final class Planner {
           own.lakeName() == null ? !definition.aliased() : own.lakeName().equals(definition.name());
       if (selection.test(table) && wanted && planned.add(table)) {
         try {
+          requireOneEntry(table);
           plans.tables().add(TablePlan.ofKnown(definition, own, settings.hashKey()));
         } catch (Refusal e) {
           plans.problems().add(e.problem());
@@ -89,6 +92,7 @@ final class Planner {
       TableSettings own = settingsOf(table.name());
       String name = own.lakeName() == null ? defaults.get(i) : own.lakeName();
       try {
+        requireOneEntry(table.name());
         requireFree(table.name(), name, taken);
         plans.tables().add(TablePlan.ofNew(table, name, own, settings.hashKey()));
       } catch (Refusal e) {
@@ -98,18 +102,48 @@ final class Planner {
     return plans;
   }
 
-  /** A new table without settings of its own may be a protected one under a new name. */
-  Optional<Problem> doubtAbout(SourceTable table, List<TableDefinition> moved) {
+  /**
+   * Holds back the new tables that have no settings of their own and may hold another table's
+   * protected values.
+   */
+  Plans withoutDoubtful(List<TablePlan> plans, List<BronzeState> known, Source source) {
+    if (plans.stream().allMatch(plan -> hasEntry(plan.table()))) {
+      return new Plans(plans, List.of());
+    }
+    List<SourceTable> origins = new ArrayList<>();
+    List<TableDefinition> moved = new ArrayList<>();
+    if (settings.tables().values().stream().anyMatch(Planner::protects)) {
+      origins.addAll(source.tables(table -> protects(settingsOf(table))));
+    }
+    for (BronzeState state : known) {
+      if (state.definition().protection().protectsAny()) {
+        origins.add(state.definition().source());
+      }
+      if (ProtectedColumns.haveMoved(state, source)) {
+        moved.add(state.definition());
+      }
+    }
+    Plans sorted = new Plans(new ArrayList<>(), new ArrayList<>());
+    for (TablePlan plan : plans) {
+      doubtAbout(plan.definition().source(), origins, moved)
+          .ifPresentOrElse(sorted.problems()::add, () -> sorted.tables().add(plan));
+    }
+    return sorted;
+  }
+
+  private Optional<Problem> doubtAbout(
+      SourceTable table, List<SourceTable> origins, List<TableDefinition> moved) {
     List<String> alike =
-        moved.stream()
-            .filter(known -> ProtectedColumns.mayBeIn(table, known))
-            .map(known -> known.source().name().toString())
+        Stream.concat(
+                origins.stream().filter(origin -> ProtectedColumns.mayStemFrom(table, origin)),
+                moved.stream()
+                    .filter(known -> ProtectedColumns.mayBeIn(table, known))
+                    .map(TableDefinition::source))
+            .map(origin -> origin.name().toString())
             .distinct()
             .sorted()
             .toList();
-    if (alike.isEmpty()
-        || settings.tables().keySet().stream()
-            .anyMatch(name -> Selection.names(name, table.name()))) {
+    if (alike.isEmpty() || hasEntry(table.name())) {
       return Optional.empty();
     }
     return Optional.of(
@@ -118,6 +152,26 @@ final class Planner {
             "%s may hold the protected columns of %s under a new name."
                 .formatted(table.name(), String.join(" or ", alike)),
             "Give it an entry under `tables`, with its `exclude`, `columns` or `hash`, or {} for none."));
+  }
+
+  private boolean hasEntry(TableName table) {
+    return settings.tables().keySet().stream().anyMatch(name -> Selection.names(name, table));
+  }
+
+  /** The entry with the schema replaces the one without, which must not undo a protection. */
+  private void requireOneEntry(TableName table) {
+    if (settings.tables().containsKey(table.toString())
+        && protects(settings.tables().getOrDefault(table.name(), TableSettings.DEFAULT))) {
+      throw new Refusal(
+          table,
+          "has two entries under `tables`, and the protection in `%s` would be ignored."
+              .formatted(table.name()),
+          "Merge them, or write each entry with its schema.");
+    }
+  }
+
+  private static boolean protects(TableSettings own) {
+    return !own.columns().isEmpty() || !own.exclude().isEmpty() || !own.hash().isEmpty();
   }
 
   private TableSettings settingsOf(TableName table) {

@@ -6,6 +6,7 @@ import dev.laketail.core.TableName;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.lake.Lake;
+import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.bronze.LakeNames;
 import dev.laketail.pipeline.bronze.TableDefinition;
@@ -73,6 +74,7 @@ public final class Preflight {
             });
     List<TableDefinition> known = bronze.stream().map(BronzeTable::definition).toList();
     Planner.Plans kept = planner.planKnown(known);
+    List<Problem> doubts = new ArrayList<>();
     if (survey.problems().stream().noneMatch(each -> each.blocks() && each.table() == null)) {
       preflight.checkSameSource(source, checkpoint);
       known.forEach(definition -> atSource.add(definition.source().name()));
@@ -82,7 +84,10 @@ public final class Preflight {
       kept.tables().forEach(plan -> followed.add(plan.definition().source().name()));
       kept.problems().forEach(problem -> followed.add(problem.table()));
       List<String> names = known.stream().map(TableDefinition::name).toList();
-      problems.addAll(planner.planNew(survey, followed, names).problems());
+      Planner.Plans fresh = planner.planNew(survey, followed, names);
+      problems.addAll(fresh.problems());
+      List<BronzeState> states = bronze.stream().map(BronzeTable::state).toList();
+      doubts.addAll(planner.withoutDoubtful(fresh.tables(), states, source).problems());
     }
     List<Problem> fatal = new ArrayList<>();
     // In a lake that is running well, a new table with a fault must not hold up the others.
@@ -91,6 +96,7 @@ public final class Preflight {
         .forEach(fatal::add);
     problems.stream().filter(Problem::blocks).forEach(fatal::add);
     problems.addAll(0, survey.problems());
+    problems.addAll(doubts);
     return new Findings(new Report(survey.tables(), problems), survey, kept.tables(), fatal);
   }
 

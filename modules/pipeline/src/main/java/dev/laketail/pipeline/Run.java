@@ -64,11 +64,16 @@ final class Run {
     return position.order() >= targetOrder && tables.runs().stream().allMatch(TableRun::hasBegun);
   }
 
-  void admit(List<TablePlan> plans, OpenRound round) {
-    for (TableRun table : tables.admit(plans, source, checkpoints.current().lakeId())) {
-      round.follow(table.bronze());
-      table.start();
+  /** Starts new tables, and returns those that another session is locking or still altering. */
+  List<TablePlan> admit(List<TablePlan> plans, OpenRound round) {
+    FollowedTables.Admission first = start(plans, round);
+    List<TablePlan> busy = new ArrayList<>(first.locked());
+    if (!first.changed().isEmpty()) {
+      FollowedTables.Admission second = start(planAgain(first.changed()), round);
+      busy.addAll(second.locked());
+      busy.addAll(second.changed());
     }
+    return busy;
   }
 
   Checkpoint.Notes notes() {
@@ -124,9 +129,9 @@ final class Run {
         tables.runs().forEach(TableRun::start);
         started = true;
       }
-      admit(waiting, round);
-      // A run that goes on finds a locked table again with its next survey.
-      waiting = waiting.stream().filter(plan -> once && !tables.follows(plan)).toList();
+      List<TablePlan> busy = admit(waiting, round);
+      // A run that goes on finds a busy table again with its next survey.
+      waiting = once ? busy : List.of();
       if (!waiting.isEmpty()) {
         throw new LaketailException(
             LaketailException.Kind.SOURCE_UNAVAILABLE,
@@ -136,6 +141,28 @@ final class Run {
         new LogFollower(this, stream, round).follow(backoff::succeeded);
       }
     }
+  }
+
+  private FollowedTables.Admission start(List<TablePlan> plans, OpenRound round) {
+    FollowedTables.Admission result = tables.admit(plans, source, checkpoints.current().lakeId());
+    for (TableRun table : result.admitted()) {
+      round.follow(table.bronze());
+      table.start();
+    }
+    return result;
+  }
+
+  /** An altered table has to pass every check again, the source's as well as the settings'. */
+  private List<TablePlan> planAgain(List<TablePlan> outdated) {
+    Source.Survey survey = tables.survey(source, checkpoints.current().lakeId());
+    if (once) {
+      Preflight.refuse(
+          survey.problems().stream()
+              .filter(each -> each.blocks() && each.table() == null)
+              .toList());
+    }
+    List<TableName> names = FollowedTables.names(outdated);
+    return tables.planNew(survey).stream().filter(plan -> names.contains(plan.table())).toList();
   }
 
   /** Stores where the log goes on, after a marker in every table that has missed some of it. */

@@ -23,18 +23,24 @@ public final class StatusReader {
   public static LakeStatus read(LakeSettings settings) {
     try (Lake lake = Lake.open(settings)) {
       Checkpoint checkpoint = new CheckpointTable(lake).current();
-      List<TableStatus> tables = new ArrayList<>();
-      for (BronzeTable table : BronzeTable.openAll(lake, checkpoint.namespaces().get(0))) {
-        BronzeState state = table.state();
-        String name = state.definition().name();
-        DeriveProgress silver = DeriveProgress.of(lake.table(checkpoint.namespaces().get(1), name));
-        tables.add(
-            checkpoint.notes().leftOut().contains(name)
-                ? leftOut(state)
-                : statusOf(state, silver, state.copy().rows()));
-      }
-      return statusOf(checkpoint, RunLock.isHeld(settings.path()), tables);
+      List<BronzeTable> bronze = BronzeTable.openAll(lake, checkpoint.namespaces().get(0));
+      return statusOf(
+          checkpoint, RunLock.isHeld(settings.path()), stored(lake, checkpoint, bronze));
     }
+  }
+
+  static List<TableStatus> stored(Lake lake, Checkpoint checkpoint, List<BronzeTable> bronze) {
+    List<TableStatus> tables = new ArrayList<>();
+    for (BronzeTable table : bronze) {
+      BronzeState state = table.state();
+      String name = state.definition().name();
+      DeriveProgress silver = DeriveProgress.of(lake.table(checkpoint.namespaces().get(1), name));
+      tables.add(
+          checkpoint.notes().leftOut().contains(name)
+              ? leftOut(state)
+              : statusOf(state, silver, state.copy().rows()));
+    }
+    return tables;
   }
 
   static LakeStatus statusOf(Checkpoint checkpoint, boolean running, List<TableStatus> followed) {
@@ -76,9 +82,9 @@ public final class StatusReader {
 
   static String describe(BronzeState state, Pause pause) {
     String remedy =
-        pause.rules() == null || !state.definition().exactCopy()
+        pause.rules() == null
             ? "To copy it afresh, give it a new name with `as` in the settings."
-            : "Correct its `key` in the settings, or copy it afresh under a new name with `as`.";
+            : "Correct the table's settings, or copy it afresh under a new name with `as`.";
     return "%s is paused. %s %s"
         .formatted(state.definition().source().name(), pause.reason(), remedy);
   }

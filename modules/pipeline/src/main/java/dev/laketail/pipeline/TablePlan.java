@@ -1,5 +1,6 @@
 package dev.laketail.pipeline;
 
+import dev.laketail.core.TableName;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.pipeline.bronze.LakeColumn;
@@ -61,6 +62,19 @@ record TablePlan(TableDefinition definition, DeriveRules rules) {
           source.name(), "was copied by its primary key, so `key` cannot change.", afresh);
     }
     return withRules(definition, settings);
+  }
+
+  /** Whether the plan still holds for the table as it is now. */
+  boolean fits(SourceTable now) {
+    SourceTable planned = definition.source();
+    return planned.columns().equals(now.columns())
+        && planned.key().equals(now.key())
+        && planned.identity().equals(now.identity())
+        && planned.unlogged().equals(now.unlogged());
+  }
+
+  TableName table() {
+    return definition.source().name();
   }
 
   private static TablePlan withRules(TableDefinition definition, TableSettings settings) {

@@ -12,6 +12,7 @@ import dev.laketail.core.source.Position;
 import dev.laketail.core.source.RowSink;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
+import dev.laketail.core.source.SourceTable;
 import dev.laketail.pipeline.SimulatedTable.Event;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -93,12 +94,15 @@ final class SimulatedSource implements Source {
 
   @Override
   public synchronized Survey survey(String lakeId, Predicate<TableName> selected) {
-    return new Survey(
-        tables.values().stream()
-            .filter(table -> selected.test(table.name))
-            .map(SimulatedTable::describe)
-            .toList(),
-        List.of());
+    return new Survey(tables(selected), List.of());
+  }
+
+  @Override
+  public synchronized List<SourceTable> tables(Predicate<TableName> wanted) {
+    return tables.values().stream()
+        .filter(table -> wanted.test(table.name))
+        .map(SimulatedTable::describe)
+        .toList();
   }
 
   @Override
@@ -108,9 +112,10 @@ final class SimulatedSource implements Source {
   }
 
   @Override
-  public synchronized Map<TableName, String> follow(String lakeId, List<TableName> names) {
+  public synchronized Map<TableName, Signed> follow(String lakeId, List<TableName> names) {
     meanwhile(2);
-    return names.stream().collect(Collectors.toMap(name -> name, name -> ""));
+    return tables(names::contains).stream()
+        .collect(Collectors.toMap(SourceTable::name, table -> new Signed(table, "")));
   }
 
   @Override

@@ -30,6 +30,9 @@ public interface Source extends AutoCloseable {
   /** The selected tables in a stable order, also those that have a problem. */
   record Survey(List<SourceTable> tables, List<Problem> problems) {}
 
+  /** Describes tables whether or not they can be followed. Changes nothing. */
+  List<SourceTable> tables(Predicate<TableName> wanted);
+
   /**
    * Makes the source keep its log for this lake, or checks that it has done so since {@code
    * stored}. Called before each {@link #stream}.
@@ -50,9 +53,17 @@ public interface Source extends AutoCloseable {
   /**
    * Makes the log carry these tables' changes from now on, if it does not already.
    *
-   * @return each table's signature, for {@link #audit}; none for a table that is locked for now
+   * @return an entry for each table but those that are locked for now
    */
-  Map<TableName, String> follow(String lakeId, List<TableName> tables);
+  Map<TableName, Signed> follow(String lakeId, List<TableName> tables);
+
+  /**
+   * A table and its signature, both of one moment.
+   *
+   * @param table null if it is missing or writes no log
+   * @param signature for {@link #audit}
+   */
+  record Signed(@Nullable SourceTable table, String signature) {}
 
   /**
    * Looks for what has happened to tables outside the log since their signatures were taken.
@@ -132,7 +143,7 @@ public interface Source extends AutoCloseable {
    * @param reading whether some process is reading it now
    * @param lagBytes the log written since the last acknowledged position
    * @param heldBytes the log kept on the source's disk for this lake
-   * @param notice tells a user who stops laketail what is held, any cap, and how to release it
+   * @param notice tells a user who stops laketail what is held, and any cap
    */
   record Retention(boolean reading, long lagBytes, long heldBytes, String notice) {}
 

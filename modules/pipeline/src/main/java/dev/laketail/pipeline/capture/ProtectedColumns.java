@@ -27,12 +27,24 @@ public final class ProtectedColumns {
   /** Whether a table has a column that another protects, or has just the same types. */
   public static boolean mayBeIn(SourceTable candidate, TableDefinition known) {
     Protection protection = known.protection();
-    List<String> names = candidate.columns().stream().map(SourceColumn::name).toList();
+    List<String> names = names(candidate);
     return types(candidate).equals(types(known.source()))
         || known.source().columns().stream()
             .map(SourceColumn::name)
             .filter(name -> !protection.captures(name) || protection.hash().contains(name))
             .anyMatch(names::contains);
+  }
+
+  /**
+   * Whether a table has every column of another, as a detached partition, an inheriting table and a
+   * copy do. The catalog keeps no trace of where the first and the last came from.
+   */
+  public static boolean mayStemFrom(SourceTable candidate, SourceTable origin) {
+    return !origin.columns().isEmpty() && names(candidate).containsAll(names(origin));
+  }
+
+  private static List<String> names(SourceTable table) {
+    return table.columns().stream().map(SourceColumn::name).toList();
   }
 
   private static List<ValueType> types(SourceTable table) {

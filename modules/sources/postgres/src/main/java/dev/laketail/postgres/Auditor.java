@@ -3,6 +3,7 @@ package dev.laketail.postgres;
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
 import dev.laketail.core.source.Source.Drift;
+import dev.laketail.core.source.Source.Signed;
 import dev.laketail.postgres.Catalog.Label;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -36,7 +37,7 @@ final class Auditor {
     read(connection, lakeId, names).tables().values().forEach(owners::assign);
   }
 
-  Map<TableName, String> follow(Connection connection, String lakeId, List<TableName> names)
+  Map<TableName, Signed> follow(Connection connection, String lakeId, List<TableName> names)
       throws SQLException {
     View view = read(connection, lakeId, names);
     List<TableName> placed = new ArrayList<>(names);
@@ -50,21 +51,21 @@ final class Auditor {
       }
       view = read(connection, lakeId, names);
     }
-    Map<TableName, String> signatures = new LinkedHashMap<>();
+    Map<TableName, Signed> signed = new LinkedHashMap<>();
     for (TableName name : placed) {
       Table table = view.tables().get(name);
       if (table == null || !table.root().logged()) {
-        signatures.put(name, Signature.ABSENT);
+        signed.put(name, new Signed(null, Signature.ABSENT));
       } else if (table.memberships().isEmpty()) {
         throw new LaketailException(
             LaketailException.Kind.TABLE,
             name + " is not in the publication. Have it added, or exclude the table.");
       } else {
         owners.assign(table);
-        signatures.put(name, Signature.of(table, view.labels()).format());
+        signed.put(name, new Signed(table.describe(), Signature.of(table, view.labels()).format()));
       }
     }
-    return signatures;
+    return signed;
   }
 
   Map<TableName, Drift> audit(

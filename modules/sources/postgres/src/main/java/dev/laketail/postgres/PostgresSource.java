@@ -7,6 +7,7 @@ import dev.laketail.core.source.Position;
 import dev.laketail.core.source.RowSink;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
+import dev.laketail.core.source.SourceTable;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -80,6 +81,12 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public List<SourceTable> tables(Predicate<TableName> wanted) {
+    return connections.call(
+        connection -> Catalog.atOneMoment(connection, same -> surveyor.describe(same, wanted)));
+  }
+
+  @Override
   public Attachment attach(String lakeId, List<TableName> tables, @Nullable Position stored) {
     Place place = stored == null ? null : Place.of(stored);
     return connections.call(
@@ -94,7 +101,7 @@ public final class PostgresSource implements Source {
   }
 
   @Override
-  public Map<TableName, String> follow(String lakeId, List<TableName> tables) {
+  public Map<TableName, Signed> follow(String lakeId, List<TableName> tables) {
     return tables.isEmpty()
         ? Map.of()
         : connections.call(connection -> auditor.follow(connection, lakeId, tables));

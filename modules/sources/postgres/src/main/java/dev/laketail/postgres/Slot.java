@@ -121,8 +121,7 @@ record Slot(
                 name,
                 heldBytes / 1e6,
                 limit);
-    return new Retention(
-        reader != 0, lagBytes, heldBytes, notice + " `laketail teardown` removes it.");
+    return new Retention(reader != 0, lagBytes, heldBytes, notice);
   }
 
   private static Export create(Connection replication, String name, String kind, Duration wait)

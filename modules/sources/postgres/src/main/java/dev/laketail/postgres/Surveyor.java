@@ -3,6 +3,7 @@ package dev.laketail.postgres;
 import dev.laketail.core.Problem;
 import dev.laketail.core.TableName;
 import dev.laketail.core.source.Source.Survey;
+import dev.laketail.core.source.SourceTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -62,6 +63,12 @@ final class Surveyor {
     }
     problems.addAll(tableProblems);
     return new Survey(tables.stream().map(Table::describe).toList(), problems);
+  }
+
+  List<SourceTable> describe(Connection connection, Predicate<TableName> wanted)
+      throws SQLException {
+    List<TableName> names = Catalog.names(connection).stream().filter(wanted).toList();
+    return catalog.tables(connection, names).values().stream().map(Table::describe).toList();
   }
 
   static Problem missing(String publication) {

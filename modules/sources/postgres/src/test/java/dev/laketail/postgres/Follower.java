@@ -88,8 +88,9 @@ final class Follower implements LogListener, AutoCloseable {
     List<TableName> tables = survey().tables().stream().map(SourceTable::name).toList();
     Source.Attachment attachment = source.attach(lakeId, tables, position);
     position = attachment.start();
-    signatures.putAll(
-        source.follow(lakeId, tables.stream().filter(t -> !signatures.containsKey(t)).toList()));
+    source
+        .follow(lakeId, tables.stream().filter(t -> !signatures.containsKey(t)).toList())
+        .forEach((table, signed) -> signatures.put(table, signed.signature()));
     stream = source.stream(lakeId, position);
     return attachment.gap();
   }

@@ -151,7 +151,7 @@ class SlotTest extends OnEachVersion {
     Retention held = follower.source.retention(follower.lakeId);
     assertThat(held.reading()).isFalse();
     assertThat(held.lagBytes()).isBetween(50_000L, held.heldBytes());
-    assertThat(held.notice()).contains(name, "no cap", "teardown");
+    assertThat(held.notice()).contains(name, "no cap");
     assertThat(follower.source.teardown(follower.lakeId))
         .containsExactly(
             "replication slot " + name, "publication " + name, "publication " + name + "_inserts");
