@@ -37,6 +37,7 @@
     <jackson.version>2.22.2</jackson.version>
     <pgjdbc.version>42.7.15</pgjdbc.version>
     <slf4j.version>2.0.18</slf4j.version>
+    <formatter.version>1.28.0</formatter.version>
   </properties>
 
   <dependencies>
@@ -87,6 +88,16 @@
   </build>
 
   <profiles>
+    <!-- No one version of the formatter runs on both Java 17 and Java 25. -->
+    <profile>
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <!-- Formatting, Checkstyle, Error Prone and NullAway; -Dquick leaves them out. -->
     <profile>
       <id>lint</id>
@@ -135,7 +146,7 @@
                   <include>src/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                 </googleJavaFormat>
               </java>
             </configuration>

@@ -71,6 +71,29 @@ class HeapTest {
     }
   }
 
+  @Test
+  void manyPartitionsGetOneFileEachAndTooManyPauseTheTable() throws Exception {
+    try (Database db = PostgresServer.shared().createDatabase()) {
+      db.execute(
+          "create table events (id int primary key, note text)",
+          "insert into events select g, md5(g::text) from generate_series(1, 400000) g");
+      Path settings = folder.resolve("laketail.yaml");
+      Files.writeString(settings, "tables: {events: {partition_by: [id]}}");
+      try (LaketailProcess run = new LaketailProcess(folder, "run", db.url(), "--once")) {
+        assertThat(run.awaitExit()).isEqualTo(3);
+        assertThat(run.output()).contains("more than 10000 partitions");
+      }
+
+      Files.writeString(settings, "tables: {events: {partition_by: ['bucket(300, id)']}}");
+      LaketailProcess.runOnce(folder, db.url());
+
+      Path lake = folder.resolve("lake");
+      assertThat(Spark.shared().sql(lake, "select 1 from silver.events.data_files")).hasSize(300);
+      assertThat(PyIceberg.shared().checksum(lake, "silver.events"))
+          .isEqualTo(db.checksum("events"));
+    }
+  }
+
   private void assertFilesArrived(Database db) throws Exception {
     String digests = "select id, version, md5(body), md5(data) from ";
     try (LaketailProcess sql =

@@ -47,11 +47,6 @@ final class LaketailProcess implements AutoCloseable {
     assertThat(process.isAlive()).as(output()).isTrue();
   }
 
-  /** Sends SIGTERM. */
-  void stop() {
-    process.destroy();
-  }
-
   /** Sends SIGKILL. */
   @Override
   public void close() {

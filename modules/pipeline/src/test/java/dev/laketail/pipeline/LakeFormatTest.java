@@ -1,0 +1,59 @@
+package dev.laketail.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.laketail.core.ValueType;
+import dev.laketail.pipeline.bronze.BronzeState;
+import dev.laketail.pipeline.derive.DeriveProgress;
+import dev.laketail.pipeline.support.Json;
+import org.junit.jupiter.api.Test;
+
+/** Progress as lake format 1 stores it. A change that fails here needs a migration. */
+class LakeFormatTest {
+  private static final String CHECKPOINT =
+      """
+      {"format":1,"lakeId":"00000000000000ab","source":"postgres://app@db:5432/shop",
+      "namespaces":["bronze","silver","gold"],"position":{"order":90,"token":"t"},
+      "caughtUpMicros":7,"notes":{"blocked":[{"table":{"schema":"public","name":"b"},
+      "problem":"No grant."}],"leftOut":["old"],"lastError":"Full."}}
+      """;
+
+  private static final String BRONZE =
+      """
+      {"definition":{"id":"one","source":{"name":{"schema":"public","name":"t"},
+      "inDefaultSchema":true,"columns":[{"name":"id","type":{"kind":"LONG","precision":0,
+      "scale":0}}],"key":["id"],"identity":["id"],"unlogged":[],"estimatedRows":5},"name":"t",
+      "aliased":false,"protection":{"only":[],"exclude":[],"hash":[]},"exactCopy":false,
+      "columns":[{"source":{"name":"id","type":{"kind":"LONG","precision":0,"scale":0}},
+      "name":"id","hashed":false}]},"shape":{"signature":"s","logged":[],"added":[{"source":
+      {"name":"a b","type":{"kind":"LIST","precision":0,"scale":0,"element":{"kind":"DECIMAL",
+      "precision":9,"scale":2}}},"name":"a_b","hashed":false}],"withheld":false},
+      "copy":{"pending":[],"rows":5,"order":0,"begin":40},
+      "log":{"batch":3,"order":90,"changes":2,"micros":7},
+      "totals":{"lastBatch":3,"records":8,"rawValues":1,"largestRowBytes":20},
+      "gap":{"order":80,"reason":"Gap."},"stop":{"order":70,"reason":"Twice.","rules":"r"}}
+      """;
+
+  private static final String DERIVED =
+      """
+      {"step":"s","rules":"r","batch":3,"order":60,"micros":7,"truncateOrder":50,"limit":69,
+      "rows":4}
+      """;
+
+  @Test
+  void storedProgressReadsBackWhole() {
+    assertRoundTrip(CHECKPOINT, Checkpoint.class);
+    assertRoundTrip(DERIVED, DeriveProgress.class);
+    BronzeState bronze = assertRoundTrip(BRONZE, BronzeState.class);
+
+    assertThat(bronze.shape().added().get(0).type())
+        .isEqualTo(ValueType.listOf(ValueType.decimal(9, 2)));
+    assertThat(bronze.pause().order()).isEqualTo(70);
+  }
+
+  private static <T> T assertRoundTrip(String json, Class<T> type) {
+    T record = Json.read(json, type);
+    assertThat(Json.write(record)).isEqualTo(json.replace("\n", ""));
+    return record;
+  }
+}
