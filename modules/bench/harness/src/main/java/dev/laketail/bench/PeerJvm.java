@@ -17,6 +17,8 @@ record PeerJvm(Meter meter) {
   private static final List<String> OPTIONS =
       List.of(
           "-Xmx4g",
+          "-Xlog:disable", // The JVM's own warnings would go among the results.
+          "-Xlog:all=warning:stderr",
           "--add-opens=java.base/java.nio=ALL-UNNAMED",
           "--add-opens=java.base/java.util=ALL-UNNAMED",
           "--add-opens=java.base/java.lang=ALL-UNNAMED",
