@@ -103,14 +103,20 @@ public final class Benchmark implements Callable<Integer> {
       Work snapshot = source.load();
       List<Contender> contenders = contenders(source, scratch);
       if (phases.contains(Phase.SNAPSHOT)) {
-        time(contenders, snapshot);
+        for (Contender contender : contenders) {
+          time(contender, snapshot);
+        }
       }
       if (phases.contains(Phase.CHANGES)) {
         System.err.println("Making the changes");
         for (Contender contender : contenders) {
           contender.holdLog();
         }
-        time(contenders, source.change());
+        Work changes = source.change();
+        for (Contender contender : contenders) {
+          source.readLog();
+          time(contender, changes);
+        }
       }
     }
   }
@@ -135,14 +141,10 @@ public final class Benchmark implements Callable<Integer> {
     return contenders;
   }
 
-  private void time(List<Contender> contenders, Work work)
-      throws IOException, InterruptedException {
-    for (Contender contender : contenders) {
-      Result result = contender.run(work);
-      results.add(result);
-      System.err.printf(
-          "%s, %s: %s s%n",
-          result.entrant(), work.phase(), Report.seconds(result.usage().elapsed()));
-    }
+  private void time(Contender contender, Work work) throws IOException, InterruptedException {
+    Result result = contender.run(work);
+    results.add(result);
+    System.err.printf(
+        "%s, %s: %s s%n", result.entrant(), work.phase(), Report.seconds(result.usage().elapsed()));
   }
 }

@@ -51,6 +51,11 @@ final class SourceDatabase {
     database.execute("checkpoint");
   }
 
+  /** Or the first contender alone would pay for fetching the log from the disk. */
+  void readLog() {
+    database.execute("select count(pg_read_binary_file('pg_wal/' || name)) from pg_ls_waldir()");
+  }
+
   void createSlot(String name) {
     database.execute("select pg_create_logical_replication_slot('" + name + "', 'pgoutput')");
   }
