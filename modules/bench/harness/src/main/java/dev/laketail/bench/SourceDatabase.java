@@ -51,9 +51,13 @@ final class SourceDatabase {
     database.execute("checkpoint");
   }
 
-  /** Or the first contender alone would pay for fetching the log from the disk. */
+  /**
+   * Or the first contender alone would pay for fetching the log from the disk. Twice, because Linux
+   * soon drops pages that were read only once.
+   */
   void readLog() {
-    database.execute("select count(pg_read_binary_file('pg_wal/' || name)) from pg_ls_waldir()");
+    String read = "select count(pg_read_binary_file('pg_wal/' || name)) from pg_ls_waldir()";
+    database.execute(read, read);
   }
 
   void createSlot(String name) {
