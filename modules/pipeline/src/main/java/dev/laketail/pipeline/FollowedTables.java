@@ -87,17 +87,13 @@ final class FollowedTables {
       if (problem.blocks() && table != null && !runs.containsKey(table)) {
         found.add(new Checkpoint.Blocked(table, problem.describe()));
       }
-      if (table != null && !runs.containsKey(table) && reported.add(problem)) {
+      boolean concernsNewTables = table == null ? problem.blocks() : !runs.containsKey(table);
+      if (concernsNewTables && reported.add(problem)) {
         LOG.warn("{}", problem.describe());
       }
     }
     blocked = found;
     boolean halted = problems.stream().anyMatch(each -> each.blocks() && each.table() == null);
-    if (halted) {
-      problems.stream()
-          .filter(each -> each.blocks() && each.table() == null && reported.add(each))
-          .forEach(each -> LOG.warn("{}", each.describe()));
-    }
     return halted ? List.of() : ready.tables();
   }
 
