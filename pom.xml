@@ -21,6 +21,7 @@
     <module>modules/core</module>
     <module>modules/testkit</module>
     <module>modules/sources/postgres</module>
+    <module>modules/sources/mysql</module>
     <module>modules/lake</module>
     <module>modules/pipeline</module>
     <module>modules/app</module>
