@@ -3,6 +3,8 @@ package dev.laketail.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.laketail.core.LaketailException;
+import dev.laketail.core.source.UrlSyntax;
+import dev.laketail.core.source.UrlSyntax.Address;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,6 +18,10 @@ import org.postgresql.ssl.DefaultJavaSSLFactory;
 
 /** Where and how to connect: the properties, then the URL, then libpq's environment variables. */
 final class ConnectionSettings {
+  static final UrlSyntax URL =
+      new UrlSyntax(
+          "postgres|postgresql|jdbc:postgresql", "postgres://user:password@host:5432/database");
+
   private static final Map<String, String> VARIABLES =
       Map.ofEntries(
           Map.entry("PGHOST", "host"),
@@ -61,15 +67,8 @@ final class ConnectionSettings {
   private static final Set<String> SSL_MODES =
       Set.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
 
-  private record Server(String host, int port) {
-    @Override
-    public String toString() {
-      return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
-    }
-  }
-
   private final Map<String, String> parameters = new HashMap<>();
-  private final List<Server> servers = new ArrayList<>();
+  private final List<Address> servers = new ArrayList<>();
   private final String user;
   private final String database;
   private final Path passwordFile;
@@ -81,12 +80,9 @@ final class ConnectionSettings {
             put(name, environment.getOrDefault(variable, ""));
           }
         });
-    for (Map.Entry<String, String> given : PostgresUrl.parse(url).entrySet()) {
+    for (Map.Entry<String, String> given : URL.parse(url).entrySet()) {
       if (!isKnown(given.getKey())) {
-        boolean mayBePassword =
-            url.contains("password=") || url.indexOf('?') < url.lastIndexOf('@');
-        throw PostgresUrl.malformed(
-            "has an unknown parameter" + (mayBePassword ? "" : ", " + given.getKey()));
+        throw URL.unknownParameter(url, given.getKey());
       }
       put(given.getKey(), given.getValue());
     }
@@ -108,7 +104,7 @@ final class ConnectionSettings {
   }
 
   String address() {
-    return String.join(",", servers.stream().map(Server::toString).toList());
+    return String.join(",", servers.stream().map(Address::toString).toList());
   }
 
   String jdbcUrl() {
@@ -129,7 +125,7 @@ final class ConnectionSettings {
     driver.putAll(parameters);
     driver.keySet().removeAll(ADDRESS);
     driver.keySet().removeAll(DECIDED);
-    for (Server server : servers) {
+    for (Address server : servers) {
       driver.computeIfAbsent(
           "password",
           unused ->
@@ -155,25 +151,10 @@ final class ConnectionSettings {
     String[] hosts = parameters.getOrDefault("host", "").split(",", -1);
     String[] ports = parameters.getOrDefault("port", "").split(",", -1);
     if (ports.length != 1 && ports.length != hosts.length) {
-      throw PostgresUrl.malformed("has more or fewer ports than hosts");
+      throw URL.malformed("has more or fewer ports than hosts");
     }
     for (int i = 0; i < hosts.length; i++) {
-      String port = ports[ports.length == 1 ? 0 : i];
-      if (!port.isEmpty() && !(port.matches("[1-9][0-9]{0,4}") && Integer.parseInt(port) < 65536)) {
-        throw PostgresUrl.malformed("has a port that is not a number from 1 to 65535");
-      }
-      if (hosts[i].startsWith("/")) {
-        throw refusal(
-            "The source's host is the folder of a Unix socket, and laketail connects only by TCP."
-                + " Give a host name, such as localhost.");
-      }
-      if (!hosts[i].matches("[\\p{L}\\p{N}_.:%-]*")) {
-        throw PostgresUrl.malformed("has a host that cannot be read");
-      }
-      servers.add(
-          new Server(
-              hosts[i].isEmpty() ? "localhost" : hosts[i],
-              port.isEmpty() ? 5432 : Integer.parseInt(port)));
+      servers.add(URL.address(hosts[i], ports[ports.length == 1 ? 0 : i], 5432));
     }
   }
 

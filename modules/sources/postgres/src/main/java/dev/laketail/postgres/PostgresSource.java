@@ -48,7 +48,7 @@ public final class PostgresSource implements Source {
   }
 
   public static boolean accepts(String url) {
-    return PostgresUrl.accepts(url);
+    return ConnectionSettings.URL.accepts(url);
   }
 
   /**

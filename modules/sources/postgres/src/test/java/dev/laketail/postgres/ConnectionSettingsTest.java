@@ -91,7 +91,7 @@ class ConnectionSettingsTest {
       String password =
           String.join("", random.ints(6, 0, pieces.length).mapToObj(n -> pieces[n]).toList());
       String encoded = "postgres://app:" + URLEncoder.encode(password, UTF_8) + "@db/shop";
-      assertThat(PostgresUrl.parse(encoded)).containsEntry("password", password);
+      assertThat(ConnectionSettings.URL.parse(encoded)).containsEntry("password", password);
       String shown;
       try {
         shown = Follower.open("postgres://app:" + password + "@db/shop", null).describe();
