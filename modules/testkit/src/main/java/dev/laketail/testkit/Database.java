@@ -1,53 +1,32 @@
 package dev.laketail.testkit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URLEncoder;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One database of a {@link PostgresServer}. Each call is a session of its own, as superuser. */
-public final class Database implements AutoCloseable {
-  private final PostgresServer server;
-  private final String name;
+/** One database of a {@link Server}. Each call is a session of its own, with every privilege. */
+public interface Database extends AutoCloseable {
+  String name();
 
-  Database(PostgresServer server, String name) {
-    this.server = server;
-    this.name = name;
-  }
+  Server server();
 
-  public String name() {
-    return name;
-  }
+  /** Returns the schema in which a table lands whose name has none. */
+  String defaultSchema();
 
-  public PostgresServer server() {
-    return server;
-  }
+  /** Returns the URL that laketail takes. */
+  String url();
 
-  public String url() {
-    return url(PostgresServer.USER, PostgresServer.PASSWORD);
-  }
+  String url(String user, String password);
 
-  public String url(String user, String password) {
-    return "postgres://" + encode(user) + ":" + encode(password) + "@" + address();
-  }
+  String jdbcUrl();
 
-  public String jdbcUrl() {
-    return "jdbc:postgresql://" + address();
-  }
-
-  public Connection connect() {
-    return Unchecked.get(
-        () -> DriverManager.getConnection(jdbcUrl(), PostgresServer.USER, PostgresServer.PASSWORD));
-  }
+  Connection connect();
 
   /** Runs the statements in order; each commits alone unless one of them says BEGIN. */
-  public void execute(String... sql) {
+  default void execute(String... sql) {
     Unchecked.run(
         () -> {
           try (Connection connection = connect();
@@ -61,7 +40,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** Returns a query's rows, each value as the server's text. */
-  public List<List<@Nullable String>> rows(String sql) {
+  default List<List<@Nullable String>> rows(String sql) {
     return Unchecked.get(
         () -> {
           try (Connection connection = connect();
@@ -81,7 +60,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** Returns the text of a query's first value, or null if that is NULL or there is no row. */
-  public @Nullable String value(String sql) {
+  default @Nullable String value(String sql) {
     List<List<@Nullable String>> rows = rows(sql);
     return rows.isEmpty() ? null : rows.get(0).get(0);
   }
@@ -89,35 +68,15 @@ public final class Database implements AutoCloseable {
   /**
    * Returns the rows that a lake should hold for a table, in their {@link Canonical} text.
    *
-   * @param table as SQL names it, such as {@code shop."Orders"} or {@code ONLY parent}
+   * @param table as the server's SQL names it, such as {@code shop."Orders"} or {@code ONLY parent}
    * @param columns unquoted names; none stands for all
    */
-  public List<List<@Nullable String>> canonicalRows(String table, String... columns) {
-    return new ExpectedRows(this, table, List.of(columns)).toList();
-  }
+  List<List<@Nullable String>> canonicalRows(String table, String... columns);
 
   /** Sums up what {@link #canonicalRows} would return. */
-  public Checksum checksum(String table, String... columns) {
-    return Checksum.of(new ExpectedRows(this, table, List.of(columns)));
-  }
+  Checksum checksum(String table, String... columns);
 
-  /** Ends the database's sessions, and drops it with its replication slots. */
+  /** Ends the database's sessions and drops it. */
   @Override
-  public void close() {
-    Database maintenance = server.maintenanceDatabase();
-    maintenance.execute("ALTER DATABASE " + name + " ALLOW_CONNECTIONS false");
-    // FORCE would not do: it refuses a database with an active slot.
-    String endSessions =
-        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '" + name + "'";
-    Await.until(name + " has no sessions", () -> maintenance.rows(endSessions).isEmpty());
-    maintenance.execute("DROP DATABASE " + name);
-  }
-
-  private String address() {
-    return "127.0.0.1:" + server.port() + "/" + name;
-  }
-
-  private static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
-  }
+  void close();
 }

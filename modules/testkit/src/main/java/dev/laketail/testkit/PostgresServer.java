@@ -1,7 +1,5 @@
 package dev.laketail.testkit;
 
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -13,7 +11,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A PostgreSQL server in a temporary folder on a loopback port, ready for logical decoding. */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements Server {
   public static final String USER = "postgres";
   public static final String PASSWORD = "testkit-password";
 
@@ -41,9 +39,7 @@ public final class PostgresServer implements AutoCloseable {
   private PostgresServer(Path binaries) throws Exception {
     this.binaries = binaries;
     folder = Files.createTempDirectory("laketail-postgres");
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    port = Programs.freePort();
   }
 
   /** Starts a server of its own. Each setting is {@code name=value} and overrides the defaults. */
@@ -71,15 +67,17 @@ public final class PostgresServer implements AutoCloseable {
     return SHARED.computeIfAbsent(majorVersion, version -> start(version));
   }
 
+  @Override
   public int port() {
     return port;
   }
 
-  /** Returns a program that came with the server, such as {@code pgbench}. */
+  @Override
   public Path binary(String name) {
     return binaries.resolve(name);
   }
 
+  @Override
   public Path dataDirectory() {
     return folder.resolve("data");
   }
@@ -105,24 +103,25 @@ public final class PostgresServer implements AutoCloseable {
     return file;
   }
 
-  public Database createDatabase() {
+  @Override
+  public PostgresDatabase createDatabase() {
     return createDatabase("");
   }
 
   /** Creates a database with these options of {@code CREATE DATABASE}. */
-  public Database createDatabase(String options) {
+  public PostgresDatabase createDatabase(String options) {
     String name = "test_" + databaseCount.incrementAndGet();
     maintenanceDatabase().execute("CREATE DATABASE " + name + " " + options);
-    return new Database(this, name);
+    return new PostgresDatabase(this, name);
   }
 
-  /** Starts the server on the same port, after a clean stop if it is running. */
+  @Override
   public synchronized void restart() {
     stop("fast");
     control("start", "--log=" + logFile());
   }
 
-  /** Ends the server without a checkpoint. It stays down until {@link #restart()}. */
+  @Override
   public synchronized void crash() {
     stop("immediate");
   }
@@ -134,7 +133,7 @@ public final class PostgresServer implements AutoCloseable {
   }
 
   Database maintenanceDatabase() {
-    return new Database(this, "postgres");
+    return new PostgresDatabase(this, "postgres");
   }
 
   private void initialize(String... settings) throws Exception {

@@ -6,6 +6,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,6 +85,12 @@ public final class Programs {
     command.addAll(List.of("-p", folder.toString(), "--override-channels", "-c", "conda-forge"));
     command.addAll(List.of(packages));
     run(new ProcessBuilder(command));
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return free.getLocalPort();
+    }
   }
 
   static boolean isOnPath(String program) {

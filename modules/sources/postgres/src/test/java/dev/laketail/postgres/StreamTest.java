@@ -7,6 +7,7 @@ import dev.laketail.core.Values;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.testkit.Await;
+import dev.laketail.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -355,7 +356,10 @@ class StreamTest extends OnEachVersion {
 
   @Test
   void textThatIsNotUtf8StopsOnlyItsTable() {
-    database = closing(database.server().createDatabase("encoding 'SQL_ASCII' template template0"));
+    database =
+        closing(
+            ((PostgresServer) database.server())
+                .createDatabase("encoding 'SQL_ASCII' template template0"));
     Follower follower = follow(ITEMS);
     database.execute(
         "insert into items values (1, convert_from('\\xe9', 'SQL_ASCII'))",

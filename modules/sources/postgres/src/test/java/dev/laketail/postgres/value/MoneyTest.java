@@ -21,7 +21,7 @@ class MoneyTest {
     assumeTrue(
         Files.isExecutable(LOCALEDEF), "It needs glibc's localedef, which is not installed.");
     Database db = PostgresServer.shared().createDatabase();
-    String locale = compileLocale(db.server().localeDirectory(), decimals);
+    String locale = compileLocale(((PostgresServer) db.server()).localeDirectory(), decimals);
     db.execute("ALTER DATABASE " + db.name() + " SET lc_monetary = '" + locale + "'");
     try (Wire wire = new Wire(db)) {
       db.execute("CREATE TABLE t AS SELECT (" + amount + ")::money AS v");
