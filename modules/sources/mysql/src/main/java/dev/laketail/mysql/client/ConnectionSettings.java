@@ -152,7 +152,8 @@ public final class ConnectionSettings {
       }
       return true;
     }
-    parameters.put(name, value);
+    // In Go's driver, the only one with this name, true also verifies the host.
+    parameters.put(name, spelling.equals("tls") && value.equals("true") ? "verify_identity" : value);
     return USED.contains(name) || DECIDED.contains(name);
   }
 

@@ -15,6 +15,7 @@ import java.util.Arrays;
 /** Carries the library's login over a session's own packets, and guards the password. */
 final class Login extends PacketChannel {
   private static final int UTF8MB4_GENERAL_CI = 45;
+  private static final String NOT_MYSQL = "does not speak the MySQL protocol. Check the host and port.";
 
   private final Link link;
   private final Packets packets;
@@ -29,7 +30,7 @@ final class Login extends PacketChannel {
 
   void run() throws IOException {
     if (!packets.startsWithGreeting()) {
-      throw refusal("does not speak the MySQL protocol. Check the host and port.");
+      throw refusal(NOT_MYSQL);
     }
     GreetingPacket greeting =
         new GreetingPacket(read()) {
@@ -59,7 +60,10 @@ final class Login extends PacketChannel {
       throw packets.error();
     }
     byte[] packet = Arrays.copyOfRange(packets.buffer(), packets.start(), packets.end());
-    if (packet.length > 0 && packet[0] == (byte) 0xFE) {
+    if (packet.length == 0) {
+      throw refusal(NOT_MYSQL);
+    }
+    if (packet[0] == (byte) 0xFE) {
       requireUsable(new String(packet, 1, packet.length - 1, UTF_8).split("\0", -1)[0]);
     }
     return packet;
