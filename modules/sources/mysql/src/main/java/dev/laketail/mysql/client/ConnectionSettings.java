@@ -153,7 +153,8 @@ public final class ConnectionSettings {
       return true;
     }
     // In Go's driver, the only one with this name, true also verifies the host.
-    parameters.put(name, spelling.equals("tls") && value.equals("true") ? "verify_identity" : value);
+    parameters.put(
+        name, spelling.equals("tls") && value.equals("true") ? "verify_identity" : value);
     return USED.contains(name) || DECIDED.contains(name);
   }
 

@@ -47,6 +47,10 @@ final class Link {
     return socket instanceof SSLSocket;
   }
 
+  boolean isOpen() {
+    return !plain.isClosed();
+  }
+
   Socket socket() {
     return socket;
   }

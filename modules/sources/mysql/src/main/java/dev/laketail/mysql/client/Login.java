@@ -15,7 +15,8 @@ import java.util.Arrays;
 /** Carries the library's login over a session's own packets, and guards the password. */
 final class Login extends PacketChannel {
   private static final int UTF8MB4_GENERAL_CI = 45;
-  private static final String NOT_MYSQL = "does not speak the MySQL protocol. Check the host and port.";
+  private static final String NOT_MYSQL =
+      "does not speak the MySQL protocol. Check the host and port.";
 
   private final Link link;
   private final Packets packets;
@@ -49,8 +50,8 @@ final class Login extends PacketChannel {
     } else if (mode != Tls.Mode.DISABLED && mode != Tls.Mode.PREFERRED) {
       throw refusal("does not offer TLS. Turn it on at the server, or change ssl-mode.");
     }
-    new Authenticator(greeting, this, settings.database(), settings.user(), settings.password())
-        .authenticate();
+    // The library sends a database without the flag that announces it, so Session chooses it.
+    new Authenticator(greeting, this, null, settings.user(), settings.password()).authenticate();
   }
 
   @Override

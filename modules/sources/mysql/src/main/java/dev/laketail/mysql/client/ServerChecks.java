@@ -114,23 +114,35 @@ public final class ServerChecks {
     if (rowsIfAllowed(session, session.server().showBinlogStatus()).isEmpty()) {
       missing.add(session.server().mariadb() ? "BINLOG MONITOR" : "REPLICATION CLIENT");
     }
-    if (missing.isEmpty()) {
+    if (missing.isEmpty() && !session.deniedDatabase()) {
       return;
     }
-    String account = session.query("SELECT CURRENT_USER()").get(0).text(0);
+    Row current = session.query("SELECT CURRENT_USER(), 0 /*!80016 OR @@partial_revokes */").get(0);
+    String account = current.text(0);
     int at = account.lastIndexOf('@');
-    problems.add(
-        Problem.error(
-                null,
-                "The account %s lacks %s, so it cannot read the binlog."
-                    .formatted(account, String.join(" and ", missing)),
-                "Grant it as an administrator.")
-            .withSql(
-                "GRANT %s ON *.* TO %s@%s;"
-                    .formatted(
-                        String.join(", ", missing),
-                        Sql.name(account.substring(0, at)),
-                        Sql.name(account.substring(at + 1)))));
+    String grantee = Sql.name(account.substring(0, at)) + "@" + Sql.name(account.substring(at + 1));
+    if (!missing.isEmpty()) {
+      problems.add(
+          Problem.error(
+                  null,
+                  "The account %s lacks %s, so it cannot read the binlog."
+                      .formatted(account, String.join(" and ", missing)),
+                  "Grant it as an administrator.")
+              .withSql("GRANT %s ON *.* TO %s;".formatted(String.join(", ", missing), grantee)));
+    }
+    String database = sessions.settings().database();
+    if (database != null && session.deniedDatabase()) {
+      // Without partial_revokes, _ and % in a grant would match other databases too.
+      String exactly =
+          Sql.name(current.number(1) != 0 ? database : database.replaceAll("[_%\\\\]", "\\\\$0"));
+      problems.add(
+          Problem.error(
+                  null,
+                  "The account %s may read nothing in a database named %s."
+                      .formatted(account, database),
+                  "Correct the name at the end of the URL, or grant it as an administrator.")
+              .withSql("GRANT SELECT ON %s.* TO %s;".formatted(exactly, grantee)));
+    }
     session.close(); // A session keeps the global privileges that it logged in with.
   }
 

@@ -29,6 +29,7 @@ public final class Session implements AutoCloseable {
   private static final byte PREPARE = 0x16;
   private static final byte EXECUTE = 0x17;
   private static final byte CLOSE_STATEMENT = 0x19;
+  private static final int DATABASE_DENIED = 1044;
 
   /** MySQL runs a numbered comment from that version on, and MariaDB those marked M. */
   private static final List<String> SETUP =
@@ -51,6 +52,7 @@ public final class Session implements AutoCloseable {
   private final Consumer<Session> onClose;
   private final Link link = new Link();
   private final Packets packets;
+  private boolean deniedDatabase;
   private Server server = new Server(false, 0, "");
 
   Session(ConnectionSettings settings, Consumer<Session> onClose) {
@@ -69,12 +71,19 @@ public final class Session implements AutoCloseable {
     }
     packets.timeout(TIMEOUT);
     SETUP.forEach(sql -> send(QUERY, sql.getBytes(UTF_8)));
+    String database = settings.database();
+    if (database != null) {
+      send(QUERY, ("USE " + Sql.name(database)).getBytes(UTF_8));
+    }
     List<Row> last = List.of();
     for (int i = 0; i < SETUP.size(); i++) {
       last = readResult();
     }
     Row identity = last.get(0);
     server = Server.of(identity.text(0), identity.text(identity.size() - 1));
+    if (database != null) {
+      readChoiceOfDatabase();
+    }
   }
 
   public Server server() {
@@ -146,8 +155,25 @@ public final class Session implements AutoCloseable {
     onClose.accept(this);
   }
 
-  boolean isOpen() {
-    return !link.socket().isClosed();
+  boolean isReusable() {
+    return link.isOpen() && !deniedDatabase;
+  }
+
+  /** Returns whether the account had no privilege in the URL's database when it logged in. */
+  boolean deniedDatabase() {
+    return deniedDatabase;
+  }
+
+  /** A missing grant is left to the checks, which list it with the others. */
+  private void readChoiceOfDatabase() {
+    try {
+      readResult();
+    } catch (LaketailException e) {
+      if (Failures.code(e) != DATABASE_DENIED) {
+        throw e;
+      }
+      deniedDatabase = true;
+    }
   }
 
   private void send(byte command, byte[] argument) {

@@ -33,7 +33,7 @@ public final class Sessions {
     boolean reusable = false;
     try {
       T result = work.apply(session);
-      if (session.isOpen()) {
+      if (session.isReusable()) {
         session.packets().timeout(Session.TIMEOUT);
         reusable = true;
       }

@@ -1,12 +1,14 @@
 package dev.laketail.mysql.client;
 
+import static dev.laketail.mysql.client.Refusals.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.laketail.mysql.client.Refusals.assertFails;
+
 class ConnectionSettingsTest {
   @ParameterizedTest
   @CsvSource({
@@ -24,9 +26,11 @@ class ConnectionSettingsTest {
   void propertiesOutrankTheUrlAndTheUrlOutranksTheEnvironment() {
     Map<String, String> environment = Map.of("MYSQL_PWD", "third");
     String url = "mysql://app:sec%40ond@db";
-    assertThat(new ConnectionSettings(url, Map.of("password", "first"), environment).password()).isEqualTo("first");
+    assertThat(new ConnectionSettings(url, Map.of("password", "first"), environment).password())
+        .isEqualTo("first");
     assertThat(new ConnectionSettings(url, Map.of(), environment).password()).isEqualTo("sec@ond");
-    assertThat(new ConnectionSettings("mysql://app@db", Map.of(), environment).password()).isEqualTo("third");
+    assertThat(new ConnectionSettings("mysql://app@db", Map.of(), environment).password())
+        .isEqualTo("third");
   }
 
   @ParameterizedTest
@@ -68,7 +72,8 @@ class ConnectionSettingsTest {
 
   @Test
   void anUnknownPropertyIsRefusedWithoutItsValue() {
-    Executable open = () -> new ConnectionSettings("mysql://db", Map.of("pasword", "s3cret"), Map.of());
+    Executable open =
+        () -> new ConnectionSettings("mysql://db", Map.of("pasword", "s3cret"), Map.of());
     assertThat(assertFails(open, "SETUP", "pasword")).doesNotContain("s3cret");
   }
 

@@ -1,16 +1,17 @@
 package dev.laketail.mysql.client;
 
-import java.util.Map;
-import java.util.Deque;
-import java.util.ArrayDeque;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.provider.MethodSource;
+import dev.laketail.testkit.MySqlDatabase;
 import dev.laketail.testkit.MySqlServer;
 import dev.laketail.testkit.MySqlVersion;
-import dev.laketail.testkit.MySqlDatabase;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** Gives each test a database of its own, on each chosen server. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("dev.laketail.testkit.MySqlVersion#chosen")

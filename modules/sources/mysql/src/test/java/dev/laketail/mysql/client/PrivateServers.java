@@ -1,18 +1,19 @@
 package dev.laketail.mysql.client;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
-import java.util.EnumMap;
+import dev.laketail.testkit.MySqlServer;
+import dev.laketail.testkit.MySqlVersion;
+import dev.laketail.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import dev.laketail.testkit.MySqlServer;
-import dev.laketail.testkit.MySqlVersion;
-import dev.laketail.testkit.Programs;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
 /** Servers whose settings these tests may change, with a certificate for 127.0.0.1 alone. */
 final class PrivateServers {
   private static final Map<MySqlVersion, MySqlServer> SERVERS = new EnumMap<>(MySqlVersion.class);
@@ -47,15 +48,20 @@ final class PrivateServers {
 
   private static String certify(String name) throws Exception {
     Path store = file(name + ".p12");
-    List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/keytool"));
-    String options = "-genkeypair -keyalg RSA -alias key -ext san=ip:127.0.0.1 -ext bc:c -dname CN=%s -storepass %s -keystore";
+    List<String> command =
+        new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/keytool"));
+    String options =
+        "-genkeypair -keyalg RSA -alias key -ext san=ip:127.0.0.1 -ext bc:c -dname CN=%s -storepass %s -keystore";
     command.addAll(List.of(options.formatted(name, STORE_PASSWORD).split(" ")));
     command.add(store.toString());
     Programs.run(new ProcessBuilder(command));
     KeyStore keys = KeyStore.getInstance(store.toFile(), STORE_PASSWORD.toCharArray());
     byte[] key = keys.getKey("key", STORE_PASSWORD.toCharArray()).getEncoded();
     write(name + ".key", "PRIVATE KEY", key);
-    write(name + ".pkcs1", "RSA PRIVATE KEY", Arrays.copyOfRange(key, PKCS8_PREFIX_BYTES, key.length));
+    write(
+        name + ".pkcs1",
+        "RSA PRIVATE KEY",
+        Arrays.copyOfRange(key, PKCS8_PREFIX_BYTES, key.length));
     return write(name + ".pem", "CERTIFICATE", keys.getCertificate("key").getEncoded());
   }
 

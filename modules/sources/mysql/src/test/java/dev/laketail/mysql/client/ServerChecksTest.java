@@ -1,13 +1,15 @@
 package dev.laketail.mysql.client;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.laketail.core.Problem;
+import dev.laketail.testkit.Await;
+import dev.laketail.testkit.MySqlServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
-import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import dev.laketail.core.Problem;
-import dev.laketail.testkit.MySqlServer;
-import dev.laketail.testkit.Await;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ServerChecksTest extends OnEachVersion {
   @Override
   MySqlServer server() throws Exception {
@@ -20,7 +22,23 @@ class ServerChecksTest extends OnEachVersion {
     Sessions sessions = sessions(database.url(user, "x"));
     assertFixed(sessions, true, "lacks REPLICATION SLAVE and");
     database.execute("REVOKE REPLICATION CLIENT ON *.* FROM `" + user + "`");
-    assertFixed(sessions(database.url(user, "x")), true, version.isMariaDb() ? "lacks BINLOG MONITOR" : "lacks REPLICATION CLIENT");
+    assertFixed(
+        sessions(database.url(user, "x")),
+        true,
+        version.isMariaDb() ? "lacks BINLOG MONITOR" : "lacks REPLICATION CLIENT");
+  }
+
+  @Test
+  void anAccountWithoutAnyGrantLearnsOfAllThatItLacksAtOnce() {
+    String user = database.name() + "_new";
+    database.execute("CREATE USER " + user + " IDENTIFIED BY 'x'", "CREATE TABLE t (id int)");
+    Sessions sessions = sessions(database.url(user, "x"));
+    List<Problem> problems = ServerChecks.of(sessions);
+    assertThat(problems).hasSize(2).allMatch(Problem::blocks);
+    problems.forEach(problem -> database.execute(problem.sql()));
+    assertThat(ServerChecks.of(sessions)).isEmpty();
+    List<Row> rows = sessions.call(session -> session.query("SELECT * FROM t"));
+    assertThat(rows).isEmpty();
   }
 
   @Test
@@ -46,7 +64,11 @@ class ServerChecksTest extends OnEachVersion {
         "CREATE TABLE mysql.rds_configuration (name varchar(100), value varchar(100))",
         "INSERT INTO mysql.rds_configuration VALUES ('binlog retention hours', NULL)");
     assertThat(sessions.call(ServerChecks::retention)).isZero();
-    assertThat(ServerChecks.of(sessions)).singleElement().extracting(Problem::sql).asString().contains("rds_set_configuration");
+    assertThat(ServerChecks.of(sessions))
+        .singleElement()
+        .extracting(Problem::sql)
+        .asString()
+        .contains("rds_set_configuration");
     database.execute("UPDATE mysql.rds_configuration SET value = '168'");
     assertThat(ServerChecks.of(sessions)).isEmpty();
   }
@@ -59,12 +81,16 @@ class ServerChecksTest extends OnEachVersion {
 
   @Test
   void aReplicaMustLogWhatItReplicatesAndEveryServerMustLog() throws Exception {
-    MySqlServer replica = closing(MySqlServer.start(version, "log_slave_updates=OFF", "binlog_do_db=shop"));
+    MySqlServer replica =
+        closing(MySqlServer.start(version, "log_slave_updates=OFF", "binlog_do_db=shop"));
     String url = replica.admin().url();
     assertThat(sessions(url).call(ServerChecks::loggedDatabases)).accepts("shop").rejects("other");
     assertThat(ServerChecks.of(sessions(url))).isEmpty();
 
-    String primary = version.isMariaDb() ? "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = " : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_USER = 'nobody', SOURCE_PORT = ";
+    String primary =
+        version.isMariaDb()
+            ? "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = "
+            : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_USER = 'nobody', SOURCE_PORT = ";
     replica.admin().execute(primary + server().port(), "START REPLICA");
     Await.until("the replica is seen to be one", () -> !ServerChecks.of(sessions(url)).isEmpty());
     assertThat(only(sessions(url), true).message()).contains("is a replica");
