@@ -27,7 +27,7 @@ public final class Lake implements AutoCloseable {
   private final LakeSettings settings;
   private final Catalog catalog;
 
-  private Lake(LakeSettings settings) {
+  private Lake(LakeSettings settings, String catalogFile) {
     this.settings = settings;
     Path folder = settings.path().toAbsolutePath().normalize();
     Map<String, String> properties = new HashMap<>();
@@ -35,7 +35,7 @@ public final class Lake implements AutoCloseable {
       properties.put(CatalogProperties.CATALOG_IMPL, JdbcCatalog.class.getName());
     }
     if (!settings.catalog().containsKey(CatalogProperties.URI)) {
-      properties.put(CatalogProperties.URI, "jdbc:sqlite:" + folder.resolve(CATALOG_FILE).toUri());
+      properties.put(CatalogProperties.URI, "jdbc:sqlite:" + folder.resolve(catalogFile).toUri());
       // One connection, so that our own threads queue here and not in SQLite's busy loop.
       properties.put(CatalogProperties.CLIENT_POOL_SIZE, "1");
       properties.put("jdbc.busy_timeout", "60000");
@@ -47,7 +47,6 @@ public final class Lake implements AutoCloseable {
     try {
       this.catalog = CatalogUtil.buildIcebergCatalog(CATALOG_NAME, properties, null);
     } catch (RuntimeException e) {
-
       throw new LaketailException(
           Kind.SETUP,
           "The catalog of the lake in %s cannot be opened. Check lake.catalog, and that %s is a SQLite file that this user may read."
@@ -70,16 +69,22 @@ public final class Lake implements AutoCloseable {
           "There is no lake in %s. Make one with `laketail run`, or name another with --lake."
               .formatted(settings.path()));
     }
-    return new Lake(settings);
+    return new Lake(settings, CATALOG_FILE);
   }
 
   public static Lake openOrCreate(LakeSettings settings) {
     try {
       Files.createDirectories(settings.path());
+      if (!exists(settings)) {
+        // The file appears whole, or a command that opens it meanwhile would set it up as well.
+        Path draft = settings.path().resolve(CATALOG_FILE + ".new");
+        new Lake(settings, draft.getFileName().toString()).close();
+        Files.move(draft, settings.path().resolve(CATALOG_FILE));
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Lake(settings);
+    return new Lake(settings, CATALOG_FILE);
   }
 
   public LakeSettings settings() {

@@ -9,6 +9,7 @@ import dev.laketail.lake.LakeTable.Expect;
 import dev.laketail.lake.parquet.ChunkEncoder;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -38,6 +39,23 @@ class LakeTableTest {
   @AfterEach
   void closeLake() {
     lake.close();
+  }
+
+  @Test
+  void aLakeCanBeOpenedWhileItIsMade(@TempDir Path folder) {
+    for (int i = 0; i < 20; i++) {
+      LakeSettings settings = LakeSettings.at(folder.resolve("lake" + i));
+      CompletableFuture<Lake> made =
+          CompletableFuture.supplyAsync(() -> Lake.openOrCreate(settings));
+      while (!Lake.exists(settings) && !made.isDone()) {
+        Thread.onSpinWait();
+      }
+      try (Lake onlooker = Lake.open(settings);
+          Lake maker = made.join()) {
+        maker.createNamespace("test");
+        assertThat(onlooker.tableNames("test")).isEmpty();
+      }
+    }
   }
 
   @Test
