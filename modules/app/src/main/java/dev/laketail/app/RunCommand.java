@@ -137,7 +137,7 @@ final class RunCommand extends SourceCommand {
         }
         id = earlier.lakeId();
       }
-      Source.Retention retention = source.retention(id);
+      Source.Retention retention = source.retention(id, StatusReader.read(lake).position());
       if (retention != null) {
         sayAtEnd(withTeardown(retention.notice()));
       }

@@ -36,7 +36,7 @@ final class StatusCommand extends SourceCommand {
 
   private StatusReport askSource(Settings settings, LakeStatus status) {
     try (Source source = openSource(settings)) {
-      Source.Retention retention = source.retention(status.lakeId());
+      Source.Retention retention = source.retention(status.lakeId(), status.position());
       String problem =
           retention != null
               ? null

@@ -61,6 +61,6 @@ class ProgressTest {
             null,
             null,
             null);
-    return new LakeStatus("0", "db", true, caughtUpAt, null, List.of(table));
+    return new LakeStatus("0", "db", null, true, caughtUpAt, null, List.of(table));
   }
 }

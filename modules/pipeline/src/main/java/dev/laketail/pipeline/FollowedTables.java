@@ -2,11 +2,13 @@ package dev.laketail.pipeline;
 
 import dev.laketail.core.Problem;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +59,14 @@ final class FollowedTables {
 
   List<BronzeTable> leftOut() {
     return leftOut;
+  }
+
+  /** Returns where the tables stand that have passed the checkpoint, as after a crash. */
+  Map<TableName, Position> aheadOf(@Nullable Position checkpoint) {
+    Map<TableName, Position> ahead = new HashMap<>();
+    runs.forEach((name, run) -> ahead.put(name, run.bronze().state().log().position()));
+    ahead.values().removeIf(each -> checkpoint == null || each.order() <= checkpoint.order());
+    return ahead;
   }
 
   List<Checkpoint.Blocked> blocked() {
@@ -108,7 +119,7 @@ final class FollowedTables {
       return result;
     }
     Map<TableName, Source.Signed> tables = source.follow(lakeId, names(fresh));
-    long order = source.headOrder();
+
     for (TablePlan plan : fresh) {
       Source.Signed signed = tables.get(plan.table());
       if (signed == null) {
@@ -120,7 +131,8 @@ final class FollowedTables {
         // The signature already has the change, so no audit would ever find it.
         result.changed().add(plan);
       } else if (!stages.workshop().control().isStopping()) {
-        BronzeState state = BronzeState.initial(plan.definition(), signed.signature(), order);
+        BronzeState state =
+            BronzeState.initial(plan.definition(), signed.signature(), signed.position());
         result.admitted().add(add(BronzeTable.create(stages.workshop().lake(), state), plan));
       }
     }

@@ -15,6 +15,7 @@ import dev.laketail.pipeline.support.Budget;
 import dev.laketail.pipeline.support.RunControl;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,11 @@ final class LogFollower implements LogListener {
   }
 
   @Override
+  public Map<TableName, Followed> followed() {
+    return round.followed();
+  }
+
+  @Override
   public void begin(Stamp next) {
     transaction = next;
   }
@@ -105,6 +111,13 @@ final class LogFollower implements LogListener {
   public void gap(TableName table, String reason) {
     if (!finished) {
       round.gapIn(Objects.requireNonNull(transaction), table, reason);
+    }
+  }
+
+  @Override
+  public void signed(TableName table, String signature) {
+    if (!finished) {
+      round.sign(table, signature);
     }
   }
 

@@ -103,7 +103,7 @@ public final class Pipeline implements AutoCloseable {
     try (Stages stages = new Stages(settings, source, lake, state, budget, control, once)) {
       LocalFile.deleteTree(stages.workshop().spillFolder());
       FollowedTables tables =
-          new FollowedTables(new Planner(settings, lake), stages, bronze, findings.known());
+          new FollowedTables(new Planner(settings, source, lake), stages, bronze, findings.known());
       Run current = new Run(settings, checkpoints, stages, tables, findings.survey(), once);
       run = current;
       control.guard(current::execute);

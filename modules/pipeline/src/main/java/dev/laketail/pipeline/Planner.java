@@ -31,9 +31,9 @@ final class Planner {
   /** The tables that can be followed, and what the settings get wrong about others. */
   record Plans(List<TablePlan> tables, List<Problem> problems) {}
 
-  Planner(PipelineSettings settings, @Nullable Lake lake) {
+  Planner(PipelineSettings settings, Source source, @Nullable Lake lake) {
     this.settings = settings;
-    this.selection = new Selection(settings);
+    this.selection = new Selection(settings, source);
     this.lake = lake;
   }
 
@@ -113,7 +113,7 @@ final class Planner {
     List<SourceTable> origins = new ArrayList<>();
     List<TableDefinition> moved = new ArrayList<>();
     if (settings.tables().values().stream().anyMatch(Planner::protects)) {
-      origins.addAll(source.tables(table -> protects(settingsOf(table))));
+      origins.addAll(source.tables(this::isProtected));
     }
     for (BronzeState state : known) {
       if (state.definition().protection().protectsAny()) {
@@ -168,6 +168,11 @@ final class Planner {
               .formatted(table.name()),
           "Merge them, or write each entry with its schema.");
     }
+  }
+
+  private boolean isProtected(TableName table) {
+    return (selection.isInReach(table) || settings.tables().containsKey(table.toString()))
+        && protects(settingsOf(table));
   }
 
   private static boolean protects(TableSettings own) {

@@ -63,13 +63,16 @@ public final class Preflight {
     List<Problem> problems = preflight.problems;
     problems.addAll(folderProblems(settings));
     preflight.checkNamespaces(checkpoint);
-    Planner planner = new Planner(settings, lake);
+    Planner planner = new Planner(settings, source, lake);
     Set<TableName> atSource = ConcurrentHashMap.newKeySet();
     Source.Survey survey =
         source.survey(
             checkpoint == null ? null : checkpoint.lakeId(),
             table -> {
-              atSource.add(table);
+              if (planner.selection().isInReach(table)
+                  || settings.tables().containsKey(table.toString())) {
+                atSource.add(table);
+              }
               return planner.selection().test(table);
             });
     List<TableDefinition> known = bronze.stream().map(BronzeTable::definition).toList();
@@ -163,7 +166,7 @@ public final class Preflight {
     if (checkpoint != null
         && checkpoint.position() != null
         && !checkpoint.source().equals(source.describe())
-        && source.retention(checkpoint.lakeId()) == null) {
+        && !source.isSourceOf(checkpoint.lakeId(), checkpoint.position())) {
       problems.add(
           Problem.error(
               null,

@@ -169,7 +169,11 @@ final class Run {
   private Position attach() {
     Checkpoint checkpoint = checkpoints.current();
     Source.Attachment attachment =
-        source.attach(checkpoint.lakeId(), tableNames(), checkpoint.position());
+        source.attach(
+            checkpoint.lakeId(),
+            tableNames(),
+            checkpoint.position(),
+            tables.aheadOf(checkpoint.position()));
     Position start = attachment.start();
     Position stored = Objects.requireNonNullElse(checkpoint.position(), start);
     for (BronzeTable table : tables.leftOut()) {
@@ -183,6 +187,11 @@ final class Run {
       if (attachment.gap() != null) {
         tables.runs().forEach(table -> round.follow(table.bronze()));
         round.gapInAll(attachment.gap());
+      } else if (attachment.anotherServer()) {
+        tables.runs().stream()
+            .filter(table -> table.mayHaveCopiedBeyond(stored))
+            .forEach(table -> round.follow(table.bronze()));
+        round.gapInAll("Another server took over during its first copy, and may lack rows of it.");
       }
       // Stored even if it is the same, which fences any earlier run that is still alive.
       committer.start(

@@ -61,6 +61,7 @@ public final class StatusReader {
     return new LakeStatus(
         checkpoint.lakeId(),
         checkpoint.source(),
+        checkpoint.position(),
         running,
         time(checkpoint.caughtUpMicros()),
         checkpoint.notes().lastError(),

@@ -1,6 +1,7 @@
 package dev.laketail.pipeline;
 
 import dev.laketail.core.LaketailException;
+import dev.laketail.core.source.Position;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.bronze.Pause;
@@ -60,6 +61,11 @@ final class TableRun {
   /** Whether silver and history have begun, or cannot in this run. */
   boolean hasBegun() {
     return begun;
+  }
+
+  synchronized boolean mayHaveCopiedBeyond(Position position) {
+    Long begin = bronze.state().copy().begin();
+    return (begin == null || copying) ? copy.hasStarted() : begin > position.order();
   }
 
   /** Two threads that each hold a few copies of such a row would not fit the heap. */

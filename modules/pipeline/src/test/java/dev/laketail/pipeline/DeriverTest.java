@@ -6,6 +6,7 @@ import dev.laketail.core.Change;
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Position;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.lake.Lake;
 import dev.laketail.lake.LakeSettings;
@@ -47,7 +48,8 @@ class DeriverTest {
     TablePlan plan = TablePlan.ofNew(source, "t", TableSettings.DEFAULT, null);
     BronzeState.Copy empty = new BronzeState.Copy(List.of(), 0, 0, 1L);
     bronze =
-        BronzeTable.create(lake, BronzeState.initial(plan.definition(), "", 1).withCopy(empty));
+        BronzeTable.create(
+            lake, BronzeState.initial(plan.definition(), "", new Position(1, "")).withCopy(empty));
     Workshop workshop =
         new Workshop(lake, folder.resolve("state"), BUDGET, Runnable::run, new RunControl());
     deriver = new Deriver(bronze, plan.rules(), workshop);
@@ -128,7 +130,8 @@ class DeriverTest {
     try (ChangeLog log = new ChangeLog(folder)) {
       Arrays.stream(changes).forEach(log::add);
       Delivery delivery =
-          new Delivery(bronze, log, changes.length, 1, 1, bronze.state().shape(), null);
+          new Delivery(
+              bronze, log, changes.length, new Position(1, ""), 1, bronze.state().shape(), null);
       assertThat(deriver.advance(Long.MAX_VALUE, List.of(delivery.commit(BUDGET))))
           .isInstanceOf(Deriver.Done.class);
     }

@@ -29,7 +29,7 @@ class LakeFormatTest {
       {"name":"a b","type":{"kind":"LIST","precision":0,"scale":0,"element":{"kind":"DECIMAL",
       "precision":9,"scale":2}}},"name":"a_b","hashed":false}],"withheld":false},
       "copy":{"pending":[],"rows":5,"order":0,"begin":40},
-      "log":{"batch":3,"order":90,"changes":2,"micros":7},
+      "log":{"batch":3,"position":{"order":90,"token":"t"},"changes":2,"micros":7},
       "totals":{"lastBatch":3,"records":8,"rawValues":1,"largestRowBytes":20},
       "gap":{"order":80,"reason":"Gap."},"stop":{"order":70,"reason":"Twice.","rules":"r"}}
       """;

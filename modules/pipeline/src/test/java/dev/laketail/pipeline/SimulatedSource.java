@@ -93,6 +93,11 @@ final class SimulatedSource implements Source {
   }
 
   @Override
+  public boolean isSourceOf(String lakeId, Position stored) {
+    return true;
+  }
+
+  @Override
   public synchronized Survey survey(String lakeId, Predicate<TableName> selected) {
     return new Survey(tables(selected), List.of());
   }
@@ -106,16 +111,19 @@ final class SimulatedSource implements Source {
   }
 
   @Override
-  public synchronized Attachment attach(String lakeId, List<TableName> names, Position stored) {
+  public synchronized Attachment attach(
+      String lakeId, List<TableName> names, Position stored, Map<TableName, Position> ahead) {
     assertThat(acknowledged).isLessThanOrEqualTo(stored == null ? 0 : stored.order());
-    return new Attachment(stored == null ? new Position(headOrder(), "") : stored, null);
+    return new Attachment(stored == null ? new Position(headOrder(), "") : stored, null, false);
   }
 
   @Override
   public synchronized Map<TableName, Signed> follow(String lakeId, List<TableName> names) {
     meanwhile(2);
     return tables(names::contains).stream()
-        .collect(Collectors.toMap(SourceTable::name, table -> new Signed(table, "")));
+        .collect(
+            Collectors.toMap(
+                SourceTable::name, table -> new Signed(table, "", new Position(headOrder(), ""))));
   }
 
   @Override
@@ -228,7 +236,7 @@ final class SimulatedSource implements Source {
   }
 
   @Override
-  public Retention retention(String lakeId) {
+  public Retention retention(String lakeId, Position stored) {
     return null;
   }
 

@@ -4,10 +4,22 @@ import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.TableName;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Takes committed transactions in commit order. It ignores tables that it does not follow. */
 public interface LogListener {
+  /**
+   * A table as the lake has it, for a log that does not describe its own tables.
+   *
+   * @param order the table takes no transaction up to this order
+   */
+  record Followed(String signature, long order) {}
+
+  /** Returns the same map for as long as nothing in it changes. */
+  Map<TableName, Followed> followed();
+
+  /** Starts a transaction, and ends any before it. */
   void begin(Stamp transaction);
 
   /**
@@ -32,6 +44,12 @@ public interface LogListener {
    */
   void gap(TableName table, String reason);
 
-  /** Ends the open transaction, or moves on between two when the log held nothing of interest. */
+  /** Says that this transaction gave the table another signature, which is stored along with it. */
+  void signed(TableName table, String signature);
+
+  /**
+   * Ends the open transaction, or moves on between two when the log held nothing of interest. It
+   * need not come after each of many small transactions.
+   */
   void reached(Position position);
 }

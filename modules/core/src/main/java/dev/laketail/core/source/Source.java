@@ -19,6 +19,14 @@ public interface Source extends AutoCloseable {
   /** Names the database for people, without any secret. */
   String describe();
 
+  /** Whether a table is followed without a setting that names its schema. */
+  default boolean selectsByDefault(TableName table) {
+    return true;
+  }
+
+  /** Whether a lake that has reached a position elsewhere can be meant to follow this database. */
+  boolean isSourceOf(String lakeId, Position stored);
+
   /**
    * Describes the selected tables and all that stands in the way of following them. Changes
    * nothing, and is cheap enough to call every few seconds.
@@ -39,16 +47,24 @@ public interface Source extends AutoCloseable {
    *
    * @param tables the tables that are or will be followed
    * @param stored the last position that the lake stored, or null at first
+   * @param ahead where the tables stand that have passed {@code stored}. If the source numbers
+   *     their transactions anew, its stream must leave out those that they have
    */
-  Attachment attach(String lakeId, List<TableName> tables, @Nullable Position stored);
+  Attachment attach(
+      String lakeId,
+      List<TableName> tables,
+      @Nullable Position stored,
+      Map<TableName, Position> ahead);
 
   /**
    * Where to stream from.
    *
    * @param start never of a lower order than the stored position
    * @param gap why changes of any table may be missing before {@code start}, if they may
+   * @param anotherServer whether the log goes on from a server that has replaced the last, and may
+   *     lack what copies have seen there since {@code stored}
    */
-  record Attachment(Position start, @Nullable String gap) {}
+  record Attachment(Position start, @Nullable String gap, boolean anotherServer) {}
 
   /**
    * Makes the log carry these tables' changes from now on, if it does not already.
@@ -62,8 +78,9 @@ public interface Source extends AutoCloseable {
    *
    * @param table null if it is missing or writes no log
    * @param signature for {@link #audit}
+   * @param position the log has every change of the table after this, and a copy sees all before
    */
-  record Signed(@Nullable SourceTable table, String signature) {}
+  record Signed(@Nullable SourceTable table, String signature, Position position) {}
 
   /**
    * Looks for what has happened to tables outside the log since their signatures were taken.
@@ -134,16 +151,28 @@ public interface Source extends AutoCloseable {
       List<byte[]> keys,
       RowSink sink);
 
-  /** Says what the source holds for this lake, or returns null if it holds nothing. */
-  @Nullable Retention retention(String lakeId);
+  /**
+   * Says what the source holds for this lake, or returns null if its log does not go on from there.
+   *
+   * @param stored null if the lake has no position yet
+   */
+  @Nullable Retention retention(String lakeId, @Nullable Position stored);
+
+  /**
+   * Tells a user what the source goes on holding for a lake until {@link #teardown}, without asking
+   * it. Null if it holds nothing.
+   */
+  default @Nullable String heldUntilTeardown() {
+    return null;
+  }
 
   /**
    * The log that a source keeps for a lake.
    *
-   * @param reading whether some process is reading it now
-   * @param lagBytes the log written since the last acknowledged position
+   * @param reading whether some process is known to be reading it now
+   * @param lagBytes the log written since the lake's position
    * @param heldBytes the log kept on the source's disk for this lake
-   * @param notice tells a user who stops laketail what is held, and any cap
+   * @param notice tells a user who stops laketail what is kept, and any limit
    */
   record Retention(boolean reading, long lagBytes, long heldBytes, String notice) {}
 

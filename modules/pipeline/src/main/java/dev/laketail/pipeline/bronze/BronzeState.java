@@ -1,5 +1,6 @@
 package dev.laketail.pipeline.bronze;
 
+import dev.laketail.core.source.Position;
 import dev.laketail.core.source.SourceColumn;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,10 +48,14 @@ public record BronzeState(
   /**
    * The last commit of changes.
    *
-   * @param order no transaction up to this order is taken again
+   * @param position no transaction before it is taken again
    * @param micros the source's commit time of the last change; zero before the first
    */
-  public record Log(long batch, long order, long changes, long micros) {}
+  public record Log(long batch, Position position, long changes, long micros) {
+    public long order() {
+      return position.order();
+    }
+  }
 
   /** Over all commits. */
   public record Totals(long lastBatch, long records, long rawValues, int largestRowBytes) {
@@ -63,13 +68,14 @@ public record BronzeState(
     }
   }
 
-  /** Starts a table that takes the transactions after an order. */
-  public static BronzeState initial(TableDefinition definition, String signature, long order) {
+  /** Starts a table that takes the transactions after a position. */
+  public static BronzeState initial(
+      TableDefinition definition, String signature, Position position) {
     return new BronzeState(
         definition,
         new Shape(signature, null, List.of(), false),
         new Copy(null, 0, 0, null),
-        new Log(0, order, 0, 0),
+        new Log(0, position, 0, 0),
         new Totals(0, 0, 0, 0),
         null,
         null);

@@ -1,6 +1,7 @@
 package dev.laketail.pipeline.capture;
 
 import dev.laketail.core.Change;
+import dev.laketail.core.source.Position;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.bronze.BronzeWriter;
@@ -14,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a round has for one bronze table.
  *
- * @param order the round's end, up to which the table is complete with it
+ * @param end the round's end, up to which the table is complete with it
  * @param micros the commit time of the last change, or zero if there are only markers
  */
 public record Delivery(
     BronzeTable table,
     ChangeLog records,
     long changes,
-    long order,
+    Position end,
     long micros,
     BronzeState.Shape shape,
     @Nullable Pause gap) {
@@ -36,7 +37,7 @@ public record Delivery(
     BronzeState.Log log =
         new BronzeState.Log(
             writer.batch(),
-            Math.max(last.order(), order),
+            last.order() > end.order() ? last.position() : end,
             last.changes() + changes,
             micros == 0 ? last.micros() : micros);
     table.commit(writer, state -> state.withLog(shape, log).withGap(gap));

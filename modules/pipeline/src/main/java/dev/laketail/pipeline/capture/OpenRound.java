@@ -3,6 +3,7 @@ package dev.laketail.pipeline.capture;
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.LogListener.Followed;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
@@ -24,6 +25,7 @@ public final class OpenRound implements AutoCloseable {
   private final Map<TableName, TableIntake> tables = new LinkedHashMap<>();
   private final @Nullable String hashKey;
   private final Path spillFolder;
+  private @Nullable Map<TableName, Followed> followed;
   private Position start;
   private long bytes;
   private int largestRowBytes;
@@ -37,6 +39,22 @@ public final class OpenRound implements AutoCloseable {
 
   public void follow(BronzeTable table) {
     tables.put(table.definition().source().name(), new TableIntake(table, hashKey, spillFolder));
+    followed = null;
+  }
+
+  public Map<TableName, Followed> followed() {
+    if (followed == null) {
+      Map<TableName, Followed> current = new HashMap<>();
+      tables.forEach((name, intake) -> current.put(name, intake.followed()));
+      followed = current;
+    }
+    return followed;
+  }
+
+  public void sign(TableName table, String signature) {
+    Objects.requireNonNull(tables.get(table)).sign(signature);
+    hasRecords = true;
+    followed = null;
   }
 
   public void add(
@@ -120,13 +138,14 @@ public final class OpenRound implements AutoCloseable {
   public Round end(Position end) {
     List<Delivery> deliveries = new ArrayList<>();
     for (TableIntake intake : tables.values()) {
-      Delivery delivery = intake.endRound(start.order(), end.order());
+      Delivery delivery = intake.endRound(start.order(), end);
       if (delivery != null) {
         deliveries.add(delivery);
       }
     }
     Round round = new Round(end, deliveries, largestRowBytes);
     start = end;
+    followed = null;
     bytes = 0;
     largestRowBytes = 0;
     hasRecords = false;

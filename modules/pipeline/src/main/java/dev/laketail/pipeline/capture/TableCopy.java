@@ -29,6 +29,7 @@ public final class TableCopy {
   private final CopySite site;
   private final Source source;
   private final Set<BronzeSink> reading = ConcurrentHashMap.newKeySet();
+  private volatile boolean started;
 
   public TableCopy(BronzeTable table, Deriver deriver, CopySite site) {
     this.table = table;
@@ -41,6 +42,11 @@ public final class TableCopy {
   /** Counts the rows of unfinished chunks too. */
   public long copiedRows() {
     return table.state().copy().rows() + reading.stream().mapToLong(BronzeSink::rows).sum();
+  }
+
+  /** Whether this run or an earlier one has read any of the table. */
+  public boolean hasStarted() {
+    return started || table.state().copy().pending() != null;
   }
 
   /** Takes the first snapshot, or the rest of it, unless the table pauses meanwhile. */
@@ -154,6 +160,7 @@ public final class TableCopy {
       site.limits()
           .withConnection(
               () -> {
+                started = true;
                 query.accept(sink);
                 sink.flush();
                 return sink;

@@ -4,6 +4,8 @@ import dev.laketail.core.Change;
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.Values;
+import dev.laketail.core.source.LogListener.Followed;
+import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source.Drift;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.pipeline.bronze.BronzeState;
@@ -31,6 +33,7 @@ final class TableIntake {
   private final long storedOrder;
 
   private Shape shape;
+
   private boolean hasGap;
   private @Nullable List<SourceColumn> columns;
   private @Nullable Projection projection;
@@ -53,6 +56,7 @@ final class TableIntake {
         definition.source().unlogged().stream().filter(definition.protection()::captures).toList();
     this.storedOrder = state.log().order();
     this.shape = state.shape();
+
     this.hasGap = state.gap() != null;
   }
 
@@ -74,7 +78,7 @@ final class TableIntake {
       mark(
           Op.GAP,
           transaction,
-          "The log does not carry its generated column %s; `exclude` leaves it out."
+          "The log does not carry its column %s; `exclude` leaves it out."
               .formatted(String.join(", ", unlogged)));
     }
     if (op != Op.TRUNCATE && projection == null) {
@@ -92,6 +96,17 @@ final class TableIntake {
     if (transaction.order() > storedOrder) {
       mark(Op.GAP, transaction, reason);
     }
+  }
+
+  Followed followed() {
+    return new Followed(shape.signature(), storedOrder);
+  }
+
+  /** Replaces the signature, and with it any finding about the old one. */
+  void sign(String signature) {
+    shape = new Shape(signature, shape.logged(), shape.added(), shape.withheld());
+    drift = null;
+    records();
   }
 
   /** Records that changes after an order may be missing, unless that is known already. */
@@ -152,20 +167,18 @@ final class TableIntake {
     return drift == null ? 0 : drift.safeThrough();
   }
 
-  /** Returns what the round between two orders has for the table, if anything, and starts anew. */
-  @Nullable Delivery endRound(long startOrder, long endOrder) {
-    if (drift != null && drift.safeThrough() <= endOrder) {
-      shape = new Shape(drift.signature(), shape.logged(), shape.added(), shape.withheld());
-      records();
+  /** Returns what the round has for the table, if anything, and starts anew. */
+  @Nullable Delivery endRound(long startOrder, Position end) {
+    if (drift != null && drift.safeThrough() <= end.order()) {
       if (drift.gap() != null) {
         gapAfter(Math.max(startOrder, drift.safeThrough()), drift.gap());
       }
-      drift = null;
+      sign(drift.signature());
     }
     if (records == null) {
       return null;
     }
-    Delivery delivery = new Delivery(table, records, changes, endOrder, micros, shape, gap);
+    Delivery delivery = new Delivery(table, records, changes, end, micros, shape, gap);
     records = null;
     changes = 0;
     micros = 0;

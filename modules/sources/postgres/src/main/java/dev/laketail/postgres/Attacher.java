@@ -36,7 +36,8 @@ final class Attacher {
       Connection replication,
       String lakeId,
       List<TableName> tables,
-      @Nullable Place stored)
+      @Nullable Place stored,
+      List<Place> ahead)
       throws SQLException {
     Place server = ServerLog.identify(replication);
     Slot slot = Slot.find(connection, lakeId);
@@ -50,6 +51,9 @@ final class Attacher {
           LaketailException.Kind.SETUP, Surveyor.missing(publications.missing().get(0)).describe());
     }
     boolean sameLog = stored == null || ServerLog.contains(replication, server, stored);
+    for (Place place : ahead) {
+      sameLog &= ServerLog.contains(replication, server, place);
+    }
     String gap = whyUnusable(Slot.nameFor(lakeId), slot, sameLog, publications);
     long lsn;
     if (slot != null && gap == null) {
@@ -76,13 +80,13 @@ final class Attacher {
       }
     }
     if (stored == null) {
-      return new Attachment(server.at(lsn).position(), null);
+      return new Attachment(server.at(lsn).position(), null, false);
     }
     Place start =
         sameLog
             ? server.at(Math.max(lsn, stored.lsn())).inEpoch(stored.epoch())
             : server.at(lsn).inEpoch(stored.epoch() + 1);
-    return new Attachment(start.position(), gap);
+    return new Attachment(start.position(), gap, server.timeline() != stored.timeline());
   }
 
   List<String> teardown(Connection connection, String lakeId) throws SQLException {

@@ -2,6 +2,7 @@ package dev.laketail.postgres;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source.Drift;
 import dev.laketail.core.source.Source.Signed;
 import dev.laketail.postgres.Catalog.Label;
@@ -37,7 +38,8 @@ final class Auditor {
     read(connection, lakeId, names).tables().values().forEach(owners::assign);
   }
 
-  Map<TableName, Signed> follow(Connection connection, String lakeId, List<TableName> names)
+  Map<TableName, Signed> follow(
+      Connection connection, String lakeId, List<TableName> names, Connections.Work<Position> head)
       throws SQLException {
     View view = read(connection, lakeId, names);
     List<TableName> placed = new ArrayList<>(names);
@@ -51,18 +53,21 @@ final class Auditor {
       }
       view = read(connection, lakeId, names);
     }
+    Position position = head.run(connection);
     Map<TableName, Signed> signed = new LinkedHashMap<>();
     for (TableName name : placed) {
       Table table = view.tables().get(name);
       if (table == null || !table.root().logged()) {
-        signed.put(name, new Signed(null, Signature.ABSENT));
+        signed.put(name, new Signed(null, Signature.ABSENT, position));
       } else if (table.memberships().isEmpty()) {
         throw new LaketailException(
             LaketailException.Kind.TABLE,
             name + " is not in the publication. Have it added, or exclude the table.");
       } else {
         owners.assign(table);
-        signed.put(name, new Signed(table.describe(), Signature.of(table, view.labels()).format()));
+        signed.put(
+            name,
+            new Signed(table.describe(), Signature.of(table, view.labels()).format(), position));
       }
     }
     return signed;

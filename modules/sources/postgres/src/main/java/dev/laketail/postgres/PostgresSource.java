@@ -74,6 +74,11 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public boolean isSourceOf(String lakeId, Position stored) {
+    return retention(lakeId, stored) != null;
+  }
+
+  @Override
   public Survey survey(@Nullable String lakeId, Predicate<TableName> selected) {
     return connections.call(
         connection ->
@@ -87,13 +92,19 @@ public final class PostgresSource implements Source {
   }
 
   @Override
-  public Attachment attach(String lakeId, List<TableName> tables, @Nullable Position stored) {
+  public Attachment attach(
+      String lakeId,
+      List<TableName> tables,
+      @Nullable Position stored,
+      Map<TableName, Position> ahead) {
     Place place = stored == null ? null : Place.of(stored);
+    List<Place> further = ahead.values().stream().distinct().map(Place::of).toList();
     return connections.call(
         connection -> {
           Attachment attachment =
               connections.callReplication(
-                  replication -> attacher.attach(connection, replication, lakeId, tables, place));
+                  replication ->
+                      attacher.attach(connection, replication, lakeId, tables, place, further));
           attached = Place.of(attachment.start());
           auditor.recognize(connection, lakeId, tables);
           return attachment;
@@ -104,7 +115,7 @@ public final class PostgresSource implements Source {
   public Map<TableName, Signed> follow(String lakeId, List<TableName> tables) {
     return tables.isEmpty()
         ? Map.of()
-        : connections.call(connection -> auditor.follow(connection, lakeId, tables));
+        : connections.call(connection -> auditor.follow(connection, lakeId, tables, this::head));
   }
 
   @Override
@@ -112,7 +123,10 @@ public final class PostgresSource implements Source {
     return connections.call(
         connection ->
             auditor.audit(
-                connection, lakeId, signatures, same -> attached == null ? 0L : headOrder(same)));
+                connection,
+                lakeId,
+                signatures,
+                same -> attached == null ? 0L : head(same).order()));
   }
 
   @Override
@@ -147,7 +161,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public long headOrder() {
-    return connections.call(this::headOrder);
+    return connections.call(this::head).order();
   }
 
   @Override
@@ -176,11 +190,17 @@ public final class PostgresSource implements Source {
   }
 
   @Override
-  public @Nullable Retention retention(String lakeId) {
+  public @Nullable Retention retention(String lakeId, @Nullable Position stored) {
     return connections
         .call(connection -> Optional.ofNullable(Slot.find(connection, lakeId)))
         .map(Slot::retention)
         .orElse(null);
+  }
+
+  @Override
+  public String heldUntilTeardown() {
+    return "Unless it was removed, this lake's replication slot keeps holding WAL while laketail is"
+        + " stopped, without limit if max_slot_wal_keep_size is not set.";
   }
 
   @Override
@@ -218,8 +238,8 @@ public final class PostgresSource implements Source {
     return stream;
   }
 
-  private long headOrder(Connection connection) throws SQLException {
-    return attachedOrThrow().at(ServerLog.head(connection)).order();
+  private Position head(Connection connection) throws SQLException {
+    return attachedOrThrow().at(ServerLog.head(connection)).position();
   }
 
   private Place attachedOrThrow() {

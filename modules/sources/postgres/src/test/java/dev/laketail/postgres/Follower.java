@@ -86,7 +86,7 @@ final class Follower implements LogListener, AutoCloseable {
   String attach() {
     stop();
     List<TableName> tables = survey().tables().stream().map(SourceTable::name).toList();
-    Source.Attachment attachment = source.attach(lakeId, tables, position);
+    Source.Attachment attachment = source.attach(lakeId, tables, position, Map.of());
     position = attachment.start();
     source
         .follow(lakeId, tables.stream().filter(t -> !signatures.containsKey(t)).toList())
@@ -174,6 +174,14 @@ final class Follower implements LogListener, AutoCloseable {
             + (before == null ? "" : " " + text(columns, before))
             + (after == null ? "" : " " + text(columns, after)));
   }
+
+  @Override
+  public Map<TableName, Followed> followed() {
+    return Map.of();
+  }
+
+  @Override
+  public void signed(TableName table, String signature) {}
 
   @Override
   public void gap(TableName table, String reason) {

@@ -68,6 +68,14 @@ class LargeValueTest {
     }
 
     @Override
+    public Map<TableName, Followed> followed() {
+      return Map.of();
+    }
+
+    @Override
+    public void signed(TableName table, String signature) {}
+
+    @Override
     public void gap(TableName table, String reason) {
       seen.add(reason);
     }

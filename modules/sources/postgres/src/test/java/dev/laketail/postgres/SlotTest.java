@@ -10,6 +10,7 @@ import dev.laketail.testkit.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
 
@@ -92,12 +93,16 @@ class SlotTest extends OnEachVersion {
         closing(Follower.open(closing(database.server().createDatabase()).url(), null));
 
     assertFails(
-        () -> second.attach(follower.lakeId, List.of(), null), "SOURCE_UNAVAILABLE", "in use");
+        () -> second.attach(follower.lakeId, List.of(), null, Map.of()),
+        "SOURCE_UNAVAILABLE",
+        "in use");
     assertFails(
         () -> second.stream(follower.lakeId, follower.position), "SOURCE_UNAVAILABLE", "Stop");
     assertFails(() -> second.teardown(follower.lakeId), "SOURCE_UNAVAILABLE", "in use");
     assertFails(
-        () -> elsewhere.attach(follower.lakeId, List.of(), null), "SETUP", "another database");
+        () -> elsewhere.attach(follower.lakeId, List.of(), null, Map.of()),
+        "SETUP",
+        "another database");
     database.execute("insert into items values (1)");
     assertThat(follower.drain()).containsExactly("c items (1)");
   }
@@ -135,7 +140,7 @@ class SlotTest extends OnEachVersion {
     Follower follower = follow(ITEMS, "create table other (id int primary key)");
     follower.stop();
 
-    follower.source.attach(follower.lakeId, List.of(table("items")), follower.position);
+    follower.source.attach(follower.lakeId, List.of(table("items")), follower.position, Map.of());
     assertThat(database.rows("select tablename from pg_publication_tables"))
         .containsExactly(List.of("items"));
     assertThat(follower.audit()).containsOnlyKeys("other");
@@ -148,14 +153,14 @@ class SlotTest extends OnEachVersion {
     database.execute("insert into items select generate_series(1, 1000)");
     String name = "laketail_" + follower.lakeId;
 
-    Retention held = follower.source.retention(follower.lakeId);
+    Retention held = follower.source.retention(follower.lakeId, null);
     assertThat(held.reading()).isFalse();
     assertThat(held.lagBytes()).isBetween(50_000L, held.heldBytes());
     assertThat(held.notice()).contains(name, "no cap");
     assertThat(follower.source.teardown(follower.lakeId))
         .containsExactly(
             "replication slot " + name, "publication " + name, "publication " + name + "_inserts");
-    assertThat(follower.source.retention(follower.lakeId)).isNull();
+    assertThat(follower.source.retention(follower.lakeId, null)).isNull();
     assertThat(follower.source.teardown(follower.lakeId)).isEmpty();
   }
 }

@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class StreamTest extends OnEachVersion {
@@ -127,7 +128,7 @@ class StreamTest extends OnEachVersion {
     assertThat(follower.position.order() - start).isGreaterThan(1_000_000);
     follower.stream.acknowledge(follower.position);
     Await.until("the slot moves", () -> confirmed(follower) == Place.of(follower.position).lsn());
-    assertThat(follower.source.retention(follower.lakeId).reading()).isTrue();
+    assertThat(follower.source.retention(follower.lakeId, null).reading()).isTrue();
   }
 
   @Test
@@ -323,7 +324,8 @@ class StreamTest extends OnEachVersion {
 
     Follower restarted = closing(new Follower(database));
     restarted.position = follower.position;
-    restarted.source.attach(follower.lakeId, List.of(Follower.table("items")), follower.position);
+    restarted.source.attach(
+        follower.lakeId, List.of(Follower.table("items")), follower.position, Map.of());
     restarted.stream = restarted.source.stream(follower.lakeId, follower.position);
     assertThat(restarted.drain())
         .containsExactly("c items (1,a,fine)", "c brief (5)", "c items (2,b)");
