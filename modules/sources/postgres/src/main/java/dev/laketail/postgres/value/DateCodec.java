@@ -1,6 +1,7 @@
 package dev.laketail.postgres.value;
 
 import dev.laketail.core.Cells;
+import dev.laketail.core.Dates;
 import dev.laketail.core.RowBuilder;
 import dev.laketail.core.ValueType;
 import java.time.LocalDate;
@@ -12,7 +13,6 @@ final class DateCodec extends Codec {
 
   private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
-  private static final long MARCH_OF_YEAR_ZERO = LocalDate.of(0, 3, 1).toEpochDay();
 
   DateCodec() {
     super(ValueType.DATE);
@@ -61,14 +61,7 @@ final class DateCodec extends Codec {
     long year = digits(bytes, start, yearEnd);
     long month = digits(bytes, yearEnd + 1, yearEnd + 3);
     long day = digits(bytes, yearEnd + 4, yearEnd + 6);
-    if (bytes[end - 1] == 'C') {
-      year = 1 - year;
-    }
-    // Years counted from March end with their leap day, and five of their months have 153 days.
-    long years = month < 3 ? year - 1 : year;
-    long months = month < 3 ? month + 9 : month - 3;
-    long leapDays = Math.floorDiv(years, 4) - Math.floorDiv(years, 100) + Math.floorDiv(years, 400);
-    return MARCH_OF_YEAR_ZERO + 365 * years + leapDays + (153 * months + 2) / 5 + day - 1;
+    return Dates.epochDay(bytes[end - 1] == 'C' ? 1 - year : year, month, day);
   }
 
   /** Prints as the server does, with the time between the date and its era. */

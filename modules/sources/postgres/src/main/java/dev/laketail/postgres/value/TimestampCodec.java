@@ -1,5 +1,6 @@
 package dev.laketail.postgres.value;
 
+import static dev.laketail.core.Dates.MICROS_PER_DAY;
 import static dev.laketail.postgres.value.DateCodec.POSTGRES_EPOCH_DAY;
 
 import dev.laketail.core.Cells;
@@ -13,7 +14,6 @@ import java.time.format.DateTimeFormatter;
  * text. The zone is always +00, because our sessions are in UTC.
  */
 final class TimestampCodec extends Codec {
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final long POSTGRES_EPOCH_MICROS = POSTGRES_EPOCH_DAY * MICROS_PER_DAY;
 
   private final String zone;
