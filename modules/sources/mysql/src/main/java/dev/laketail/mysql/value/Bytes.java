@@ -1,0 +1,59 @@
+package dev.laketail.mysql.value;
+
+import dev.laketail.core.Cells;
+import java.util.HexFormat;
+
+/** Reads the numbers that results, row images and binary JSON are made of. */
+final class Bytes {
+  private Bytes() {}
+
+  /** Reads up to eight bytes as an unsigned number. */
+  static long littleEndian(byte[] bytes, int at, int length) {
+    long value = 0;
+    for (int i = length - 1; i >= 0; i--) {
+      value = value << 8 | (bytes[at + i] & 0xff);
+    }
+    return value;
+  }
+
+  static long signedLittleEndian(byte[] bytes, int at, int length) {
+    int unusedBits = 64 - 8 * length;
+    return littleEndian(bytes, at, length) << unusedBits >> unusedBits;
+  }
+
+  /** Reads up to eight bytes as an unsigned number. */
+  static long bigEndian(byte[] bytes, int at, int length) {
+    long value = 0;
+    for (int i = 0; i < length; i++) {
+      value = value << 8 | (bytes[at + i] & 0xff);
+    }
+    return value;
+  }
+
+  /** Returns where a string starts that follows its length in the protocol's packed form. */
+  static int stringStart(byte[] bytes, int at) {
+    int first = bytes[at] & 0xff;
+    return at + (first < 0xfc ? 1 : first == 0xfc ? 3 : first == 0xfd ? 4 : 9);
+  }
+
+  /** Returns where such a string ends. */
+  static int stringEnd(byte[] bytes, int at) {
+    int start = stringStart(bytes, at);
+    int length =
+        start == at + 1 ? bytes[at] & 0xff : (int) littleEndian(bytes, at + 1, start - at - 1);
+    return start + length;
+  }
+
+  /** Returns the text that keeps bytes which the lake type cannot hold, such as 0xE9. */
+  static String hexNumber(byte[] bytes, int from, int end) {
+    return "0x" + HexFormat.of().withUpperCase().formatHex(bytes, from, end);
+  }
+
+  static String hexLiteral(byte[] bytes, int from, int end) {
+    return "x'" + HexFormat.of().formatHex(bytes, from, end) + "'";
+  }
+
+  static String hexLiteral(byte[] row, int cell) {
+    return hexLiteral(row, Cells.valueStart(row, cell), Cells.next(row, cell));
+  }
+}

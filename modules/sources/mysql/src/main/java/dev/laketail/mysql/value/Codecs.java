@@ -1,0 +1,76 @@
+package dev.laketail.mysql.value;
+
+import dev.laketail.core.ValueType;
+import dev.laketail.mysql.client.Sessions;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the codec of each column type of one server. Thread-safe. */
+public final class Codecs {
+  private final CharacterSets characterSets;
+  private final Map<ColumnType, Codec> codecs = new ConcurrentHashMap<>();
+
+  public Codecs(Sessions sessions) {
+    characterSets = new CharacterSets(sessions);
+  }
+
+  /** The first use of a character set outside Unicode asks the server for its characters. */
+  public Codec of(ColumnType type) {
+    Codec known = codecs.get(type);
+    if (known != null) {
+      return known;
+    }
+    Codec codec = create(Declaration.of(type), characterSets::encoding);
+    return Objects.requireNonNullElse(codecs.putIfAbsent(type, codec), codec);
+  }
+
+  public static ValueType lakeType(ColumnType type) {
+    return lakeType(Declaration.of(type));
+  }
+
+  /** Returns a clause that says why such a column cannot be followed exactly, or null if it can. */
+  public static @Nullable String obstacle(ColumnType type) {
+    return obstacle(Declaration.of(type));
+  }
+
+  static ValueType lakeType(Declaration type) {
+    return create(type, charset -> UnicodeEncodings.UTF8).type();
+  }
+
+  private static @Nullable String obstacle(Declaration type) {
+    if (type.family() == Family.UNKNOWN) {
+      return "laketail does not know the type " + type.name();
+    }
+    if (type.family() == Family.TEXT && !CharacterSets.isKnown(type.charset())) {
+      return "laketail does not know the character set " + type.charset();
+    }
+    if (type.family() == Family.LABELS && Labels.areInDoubt(type)) {
+      return "the catalog shows a question mark in a label, which it also does for characters"
+          + " such as emoji, and the binlog holds only the label's number";
+    }
+    return null;
+  }
+
+  private static Codec create(Declaration type, Function<String, Encoding> encodings) {
+    return switch (obstacle(type) == null ? type.family() : Family.UNKNOWN) {
+      case INTEGER -> new IntegerCodec(type);
+      case DECIMAL -> new DecimalCodec(type.size(), type.scale());
+      case FLOAT -> new FloatCodec(type.is("double"));
+      case BIT -> new BitCodec(type.size());
+      case YEAR -> new YearCodec(type.size() == 2);
+      case DATE -> new DateCodec(type);
+      case TIME -> new TimeCodec(type.size());
+      case TEXT -> new TextCodec(type, encodings.apply(type.charset()));
+      case BINARY -> new BinaryCodec(type);
+      case LABELS -> new LabelCodec(type);
+      case JSON -> new JsonCodec();
+      case IDENTIFIER -> new IdentifierCodec(type);
+      case VECTOR -> new VectorCodec();
+      case GEOMETRY -> new GeometryCodec();
+      case UNKNOWN -> new NullCodec();
+    };
+  }
+}
