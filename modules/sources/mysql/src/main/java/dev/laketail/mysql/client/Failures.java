@@ -29,6 +29,15 @@ public final class Failures {
     return e.getCause() instanceof ServerException answer ? answer.getErrorCode() : 0;
   }
 
+  /** Whether a table or its database is missing, or this user may not use it so. */
+  public static boolean isOutOfReach(LaketailException e) {
+    return Set.of(1044, 1049, 1142, 1143, 1146).contains(code(e));
+  }
+
+  public static boolean isLockTimeout(LaketailException e) {
+    return code(e) == 1205;
+  }
+
   static String server(ConnectionSettings settings) {
     return "The server at " + settings.address();
   }
@@ -120,7 +129,7 @@ public final class Failures {
           new Advice(
               SOURCE_UNAVAILABLE,
               "Close a connection, or raise max_connections or the account's limits.");
-      case 1205, 1213 ->
+      case 1205, 1213, 1412 ->
           new Advice(
               SOURCE_UNAVAILABLE, "Another session holds a lock; SHOW PROCESSLIST shows which.");
       // Shutdown, a kill, a timeout, the network, a lack of memory or threads, or offline mode.

@@ -1,5 +1,7 @@
 package dev.laketail.mysql.value;
 
+import dev.laketail.core.Cells;
+import dev.laketail.core.RowBuilder;
 import dev.laketail.core.ValueType;
 import dev.laketail.mysql.client.Sessions;
 import java.util.Map;
@@ -25,6 +27,14 @@ public final class Codecs {
     }
     Codec codec = create(Declaration.of(type), characterSets::encoding);
     return Objects.requireNonNullElse(codecs.putIfAbsent(type, codec), codec);
+  }
+
+  /** Reads text, such as a statement, as the server would convert it. */
+  public String decode(byte[] text, String charset) {
+    RowBuilder cell = new RowBuilder();
+    characterSets.encoding(charset).add(text, 0, text.length, cell);
+    byte[] row = cell.build();
+    return Cells.stringValue(row, Cells.stored(row, 0));
   }
 
   public static ValueType lakeType(ColumnType type) {

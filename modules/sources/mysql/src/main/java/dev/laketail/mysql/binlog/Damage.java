@@ -1,0 +1,20 @@
+package dev.laketail.mysql.binlog;
+
+import org.jspecify.annotations.Nullable;
+
+/** Tells a binlog that can never be read past some place from a failure that passes. */
+public final class Damage {
+  private static final int TRIES = 3;
+
+  private @Nullable Place place;
+  private int failures;
+
+  synchronized void noteAt(Place failed) {
+    failures = failed.equals(place) ? failures + 1 : 1;
+    place = failed;
+  }
+
+  synchronized @Nullable Place lasting() {
+    return failures >= TRIES ? place : null;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.laketail.mysql.catalog;
+
+import dev.laketail.core.Problem;
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.Source;
+import dev.laketail.core.source.SourceTable;
+import dev.laketail.mysql.client.ServerChecks;
+import dev.laketail.mysql.client.Session;
+import dev.laketail.mysql.client.Sessions;
+import dev.laketail.mysql.client.Sql;
+import dev.laketail.mysql.value.Codecs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Finds the selected tables, and what is wrong with each. */
+public final class Surveyor {
+  private final Sessions sessions;
+  private volatile Names names = new Names(false);
+
+  public Surveyor(Sessions sessions) {
+    this.sessions = sessions;
+  }
+
+  /** Whether a table is in the URL's database. */
+  public boolean isInDefaultSchema(TableName table) {
+    String database = sessions.settings().database();
+    return database != null && names.fold(database).equals(names.fold(table.schema()));
+  }
+
+  public List<SourceTable> describe(Predicate<TableName> wanted) {
+    return sessions.call(
+        session ->
+            Catalog.readWithoutCascades(session, list(session, wanted)).values().stream()
+                .map(this::describe)
+                .toList());
+  }
+
+  public SourceTable describe(Table table) {
+    return table.describe(isInDefaultSchema(table.name()));
+  }
+
+  public Source.Survey survey(Predicate<TableName> selected) {
+    List<Problem> problems = new ArrayList<>(ServerChecks.of(sessions));
+    boolean usable = problems.stream().noneMatch(Problem::blocks);
+    return sessions.call(
+        session -> {
+          Predicate<String> logged = usable ? ServerChecks.loggedDatabases(session) : any -> true;
+          List<SourceTable> tables = new ArrayList<>();
+          for (Table table : Catalog.read(session, list(session, selected)).values()) {
+            if (table.keepsLoggedRows()) {
+              tables.add(describe(table));
+              check(session, table, logged, problems);
+            } else {
+              problems.add(
+                  Problem.warning(
+                      table.name(),
+                      "%s is left out: the binlog does not tell the rows of a %s table."
+                          .formatted(table.name(), table.engine()),
+                      "Give it the InnoDB engine, or name it in source.exclude."));
+            }
+          }
+          return new Source.Survey(tables, problems);
+        });
+  }
+
+  private List<TableName> list(Session session, Predicate<TableName> wanted) {
+    names = Names.of(session);
+    return Catalog.names(session).stream().filter(wanted).toList();
+  }
+
+  private static void check(
+      Session session, Table table, Predicate<String> logged, List<Problem> problems) {
+    TableName name = table.name();
+    Signature signature = table.signature();
+    if (!table.readable()) {
+      problems.add(
+          Problem.error(
+                  name,
+                  "This user may not read all of " + name + ".",
+                  "Grant it SELECT on the table.")
+              .withSql("GRANT SELECT ON %s TO %s;".formatted(Sql.name(name), account(session))));
+    }
+    if (!logged.test(name.schema())) {
+      problems.add(
+          Problem.error(
+              name,
+              "The server keeps the changes of " + name + " out of its binlog.",
+              "Change binlog-do-db or binlog-ignore-db and restart it, or name the table in source.exclude."));
+    }
+    for (Column column : signature.columns()) {
+      String obstacle = Codecs.obstacle(column.type());
+      if (obstacle != null) {
+        problems.add(
+            Problem.warning(
+                name,
+                "The column %s of %s cannot be read from the binlog: %s."
+                    .formatted(column.name(), name, obstacle),
+                "Leave it out with `exclude`, or the table is not copied."));
+      }
+      if (column.computed().equals("ROW END")
+          && !column.type().declared().startsWith("timestamp")) {
+        problems.add(
+            Problem.error(
+                name,
+                name
+                    + " is versioned by transaction ids, so the server logs its changes as statements.",
+                "Version it by timestamps, or name it in source.exclude."));
+      }
+    }
+    if (!signature.cascades().isEmpty()) {
+      problems.add(
+          Problem.warning(
+              name,
+              "The binlog lacks the rows of %s that a foreign key deletes or changes along with %s."
+                  .formatted(name, signature.cascades().get(0).parent()),
+              "The first change that may cascade pauses the table."));
+    }
+  }
+
+  private static String account(Session session) {
+    String account = session.query("SELECT CURRENT_USER()").get(0).text(0);
+    int at = account.lastIndexOf('@');
+    return Sql.name(account.substring(0, at)) + "@" + Sql.name(account.substring(at + 1));
+  }
+}

@@ -1,0 +1,5 @@
+/** Reads tables without a global lock. */
+@NullMarked
+package dev.laketail.mysql.copy;
+
+import org.jspecify.annotations.NullMarked;
