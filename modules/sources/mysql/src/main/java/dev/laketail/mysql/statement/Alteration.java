@@ -63,6 +63,7 @@ final class Alteration {
       case "TRUNCATE", "DISCARD", "IMPORT" -> add(Kind.REWRITTEN, ROWS_MOVED);
       case "REORGANIZE" -> {
         // New lists of values need not cover the old ones, as new ranges must.
+        words.skipTo("INTO");
         if (clauseHas("IN")) {
           add(Kind.REWRITTEN, ROWS_MOVED);
         }

@@ -115,7 +115,10 @@ public record Statement(String sql, String database, long sqlMode, boolean usesT
     words.skip("LOW_PRIORITY", "QUICK", "IGNORE");
     boolean startsTable = true;
     while (!words.isOutside(end, "ORDER", "RETURNING")) {
-      if (words.take(",", "FROM", "USING", "JOIN", "STRAIGHT_JOIN")) {
+      if (words.take("USING")) {
+        startsTable = !words.is("(");
+
+      } else if (words.take(",", "FROM", "JOIN", "STRAIGHT_JOIN")) {
         startsTable = true;
       } else if (startsTable && words.isName()) {
         effects.add(wrote(words.table(database)));
