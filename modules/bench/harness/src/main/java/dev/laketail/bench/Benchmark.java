@@ -1,7 +1,7 @@
 package dev.laketail.bench;
 
 import dev.laketail.testkit.Database;
-import dev.laketail.testkit.PostgresServer;
+import dev.laketail.testkit.Server;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -17,11 +17,15 @@ import picocli.CommandLine.ParameterException;
 /** The benchmark's command line, and the order in which things run. */
 @Command(
     name = "./benchmark",
-    description = "Times laketail, Flink CDC and Debezium on one PostgreSQL server.",
+    description = "Times laketail, Flink CDC and Debezium on one database server.",
     sortOptions = false,
     footer = "%nExample: ./benchmark --scale 0.1 --only laketail,flink --workload hot-keys")
 public final class Benchmark implements Callable<Integer> {
-  private static final int POSTGRES_VERSION = 18;
+  @Option(
+      names = "--source",
+      paramLabel = "NAME",
+      description = "One of ${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}.")
+  private Product product = Product.POSTGRES;
 
   @Option(
       names = "--workload",
@@ -36,7 +40,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "NAME",
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all; on MariaDB, only laketail.")
   private Set<Entrant> entrants = EnumSet.allOf(Entrant.class);
 
   @Option(
@@ -55,6 +59,11 @@ public final class Benchmark implements Callable<Integer> {
   private String javaOptions = "";
 
   @Option(
+      names = "--hold",
+      description = "Times nothing. Prints commands that run laketail on the workload, and waits.")
+  private boolean hold;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Shows this help.")
@@ -70,12 +79,13 @@ public final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (product == Product.MARIADB && !entrants.contains(Entrant.LAKETAIL)) {
+      throw new ParameterException(new CommandLine(this), "Only laketail runs on MariaDB.");
+    }
     if (!Double.isFinite(scale) || scale <= 0 || runs < 1) {
       throw new ParameterException(new CommandLine(this), "--scale and --runs must be above 0.");
     }
-    // Without autovacuum, no background work falls into one contender's time alone.
-    try (PostgresServer server =
-        PostgresServer.start(POSTGRES_VERSION, "fsync=on", "autovacuum=off")) {
+    try (Server server = product.start()) {
       for (int run = 1; run <= runs; run++) {
         runOnce(server);
       }
@@ -84,23 +94,26 @@ public final class Benchmark implements Callable<Integer> {
       return 1;
     }
     System.out.printf(
-        "%s at scale %s, median of %d, on %d cores with PostgreSQL %d and Java %s%n%n%s",
+        "%s at scale %s, median of %d, on %d cores with %s and Java %s%n%n%s",
         workload,
         scale,
         runs,
         Runtime.getRuntime().availableProcessors(),
-        POSTGRES_VERSION,
+        product.title(),
         Runtime.version().feature(),
         new Report(results).table());
     return 0;
   }
 
-  private void runOnce(PostgresServer server) throws IOException, InterruptedException {
+  private void runOnce(Server server) throws IOException, InterruptedException {
     try (Database database = server.createDatabase();
         Scratch scratch = new Scratch()) {
-      SourceDatabase source = new SourceDatabase(database, workload, scale);
+      SourceDatabase source = product.source(database, workload, scale);
       System.err.println("Loading " + workload);
       Work snapshot = source.load();
+      if (hold) {
+        hold(source, scratch);
+      }
       List<Contender> contenders = contenders(source, scratch);
       if (phases.contains(Phase.SNAPSHOT)) {
         for (Contender contender : contenders) {
@@ -121,6 +134,20 @@ public final class Benchmark implements Callable<Integer> {
     }
   }
 
+  /** Keeps the server and the lake for a profiler's runs, until the benchmark is stopped. */
+  private void hold(SourceDatabase source, Scratch scratch)
+      throws IOException, InterruptedException {
+    Laketail laketail =
+        new Laketail(source, new Meter(source, scratch), scratch.folder("laketail"), javaOptions);
+    laketail.holdLog();
+    Work changes = source.change();
+    source.checkpoint();
+    System.out.printf(
+        "%s%d changes are waiting. Ctrl-C removes everything.%n",
+        laketail.saveForReplay(), changes.rows());
+    Thread.currentThread().join();
+  }
+
   private List<Contender> contenders(SourceDatabase source, Scratch scratch) throws IOException {
     Meter meter = new Meter(source, scratch);
     PeerJvm jvm = new PeerJvm(meter);
@@ -128,11 +155,15 @@ public final class Benchmark implements Callable<Integer> {
     if (entrants.contains(Entrant.LAKETAIL)) {
       contenders.add(new Laketail(source, meter, scratch.folder("laketail"), javaOptions));
     }
+    if (product == Product.MARIADB) {
+      return contenders;
+    }
     if (entrants.contains(Entrant.FLINK)) {
       if (source.tables().size() == 1) {
         contenders.add(new Flink(source, scratch, jvm));
       } else {
-        System.err.println("Leaving flink out: its SQL connector needs a slot for each table.");
+        System.err.println(
+            "Leaving flink out: its SQL connector reads the log once for each table.");
       }
     }
     if (entrants.contains(Entrant.DEBEZIUM)) {

@@ -1,6 +1,5 @@
 package dev.laketail.bench;
 
-import dev.laketail.testkit.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,51 +8,43 @@ import java.nio.file.Path;
 record Debezium(SourceDatabase source, Scratch scratch, PeerJvm jvm) implements Contender {
   private static final String MAIN_CLASS = "dev.laketail.bench.debezium.DebeziumPeer";
 
+  /** Without a slot, Debezium runs once to note the tables' columns and its place in the log. */
   @Override
-  public void holdLog() {
-    source.createSlot(slot(Phase.CHANGES));
+  public void holdLog() throws IOException, InterruptedException {
+    source.holdLog(Entrant.DEBEZIUM);
+    if (!source.hasSlots()) {
+      run(Phase.CHANGES, 0, "heartbeat.interval.ms=100\noffset.flush.interval.ms=0\n");
+    }
   }
 
   @Override
   public Result run(Work work) throws IOException, InterruptedException {
-    Path folder = scratch.folder("debezium-" + work.phase());
-    Path settings = Files.writeString(folder.resolve("engine.properties"), settings(work.phase()));
-    Usage usage = jvm.run(Entrant.DEBEZIUM, MAIN_CLASS, folder, work.rows(), settings.toString());
-    return new Result(Entrant.DEBEZIUM, work, usage, 0, 0);
+    return new Result(Entrant.DEBEZIUM, work, run(work.phase(), work.rows(), ""), 0, 0);
+  }
+
+  private Usage run(Phase phase, long events, String moreSettings)
+      throws IOException, InterruptedException {
+    Path folder = scratch.folder("debezium-" + phase);
+    Path settings =
+        Files.writeString(folder.resolve("engine.properties"), settings(phase) + moreSettings);
+    return jvm.run(Entrant.DEBEZIUM, MAIN_CLASS, folder, events, settings.toString());
   }
 
   private String settings(Phase phase) {
-    return """
-    name=benchmark
-    topic.prefix=benchmark
-    connector.class=io.debezium.connector.postgresql.PostgresConnector
-    offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore
-    database.hostname=127.0.0.1
-    database.port=%d
-    database.dbname=%s
-    database.user=%s
-    database.password=%s
-    plugin.name=pgoutput
-    publication.autocreate.mode=disabled
-    publication.name=%s
-    slot.name=%s
-    snapshot.mode=%s
-    tombstones.on.delete=false
-    max.batch.size=16384
-    max.queue.size=65536
-    poll.interval.ms=10
-    """
-        .formatted(
-            source.database().server().port(),
-            source.database().name(),
-            PostgresServer.USER,
-            PostgresServer.PASSWORD,
-            SourceDatabase.PUBLICATION,
-            slot(phase),
-            phase == Phase.SNAPSHOT ? "initial_only" : "no_data");
-  }
-
-  private static String slot(Phase phase) {
-    return "debezium_" + phase;
+    return source.debeziumSettings(phase)
+        + """
+        name=benchmark
+        topic.prefix=benchmark
+        database.hostname=127.0.0.1
+        database.port=%d
+        snapshot.mode=%s
+        tombstones.on.delete=false
+        max.batch.size=16384
+        max.queue.size=65536
+        poll.interval.ms=10
+        """
+            .formatted(
+                source.database().server().port(),
+                phase == Phase.SNAPSHOT ? "initial_only" : "no_data");
   }
 }

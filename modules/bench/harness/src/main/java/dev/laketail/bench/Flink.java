@@ -1,6 +1,5 @@
 package dev.laketail.bench;
 
-import dev.laketail.testkit.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +11,7 @@ record Flink(SourceDatabase source, Scratch scratch, PeerJvm jvm) implements Con
 
   @Override
   public void holdLog() {
-    source.createSlot(slot(Phase.CHANGES));
+    source.holdLog(Entrant.FLINK);
   }
 
   @Override
@@ -50,50 +49,22 @@ record Flink(SourceDatabase source, Scratch scratch, PeerJvm jvm) implements Con
 
   private String sourceOptions(Phase phase, String table) {
     return """
-    'connector' = 'postgres-cdc', 'hostname' = '127.0.0.1', 'port' = '%d', \
-    'username' = '%s', 'password' = '%s', \
-    'database-name' = '%s', 'schema-name' = 'public', 'table-name' = '%s', \
-    'decoding.plugin.name' = 'pgoutput', 'changelog-mode' = 'upsert', \
-    'debezium.publication.autocreate.mode' = 'disabled', 'debezium.publication.name' = '%s', \
-    'slot.name' = '%s', 'scan.startup.mode' = '%s', \
+    %s, 'hostname' = '127.0.0.1', 'port' = '%d', 'database-name' = '%s', 'table-name' = '%s', \
     'scan.incremental.snapshot.enabled' = 'true', \
     'scan.incremental.snapshot.chunk.size' = '100000', \
     'scan.incremental.snapshot.backfill.skip' = 'true'"""
         .formatted(
+            source.flinkOptions(phase),
             source.database().server().port(),
-            PostgresServer.USER,
-            PostgresServer.PASSWORD,
             source.database().name(),
-            table,
-            SourceDatabase.PUBLICATION,
-            slot(phase),
-            phase == Phase.SNAPSHOT ? "snapshot" : "committed-offset");
+            table);
   }
 
-  /** Only the key is declared not null, since a delete carries nothing else. */
+  /** Only the key is declared not null, since a delete may carry nothing else. */
   private String columnsAndKey(String table) {
-    List<String> columns =
-        source.column(
-            """
-            select format('`%%s` %%s', attname, case
-                when atttypid in ('text'::regtype, 'varchar'::regtype, 'uuid'::regtype) then 'string'
-                when atttypid = 'timestamptz'::regtype then 'timestamp_ltz(6)'
-                else format_type(atttypid, atttypmod) end)
-            from pg_attribute where attrelid = '%s'::regclass and attnum > 0 order by attnum"""
-                .formatted(table));
-    List<String> key =
-        source.column(
-            """
-            select format('`%%s`', attname)
-            from pg_constraint join pg_attribute on attrelid = conrelid and attnum = any (conkey)
-            where conrelid = '%s'::regclass and contype = 'p'
-            order by array_position(conkey, attnum)"""
-                .formatted(table));
-    return "%s, primary key (%s) not enforced"
-        .formatted(String.join(", ", columns), String.join(", ", key));
-  }
-
-  private static String slot(Phase phase) {
-    return "flink_" + phase;
+    return "%s, primary key (`%s`) not enforced"
+        .formatted(
+            String.join(", ", source.flinkColumns(table)),
+            String.join("`, `", source.keyNames(table)));
   }
 }

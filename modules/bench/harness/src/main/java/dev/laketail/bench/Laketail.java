@@ -1,6 +1,7 @@
 package dev.laketail.bench;
 
 import dev.laketail.testkit.Checkout;
+import dev.laketail.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -10,7 +11,7 @@ final class Laketail implements Contender {
   private final Meter meter;
   private final Path folder;
   private final ProcessBuilder runOnce;
-  private boolean hasSlot;
+  private boolean hasSnapshot;
 
   Laketail(SourceDatabase source, Meter meter, Path folder, String javaOptions) {
     this.source = source;
@@ -22,10 +23,10 @@ final class Laketail implements Contender {
     runOnce.environment().put("JAVA_OPTS", ("-Xmx512m " + javaOptions).strip());
   }
 
-  /** The slot comes with the snapshot, which the changes need even when it is not timed. */
+  /** The changes need the snapshot even when it is not timed. */
   @Override
   public void holdLog() throws IOException, InterruptedException {
-    if (!hasSlot) {
+    if (!hasSnapshot) {
       catchUp();
     }
   }
@@ -40,9 +41,30 @@ final class Laketail implements Contender {
     return new Result(Entrant.LAKETAIL, work, usage, cacheBytes, lakeBytes);
   }
 
+  /**
+   * Keeps a copy of the lake and its cache, and returns the commands that run from either state.
+   */
+  String saveForReplay() {
+    Path saved = folder.resolveSibling("after-snapshot");
+    Programs.run(new ProcessBuilder("cp", "-a", folder.toString(), saved.toString()));
+    String run =
+        "cd %s && JAVA_OPTS='%s' %s"
+            .formatted(
+                folder,
+                runOnce.environment().get("JAVA_OPTS"),
+                String.join(" ", runOnce.command()));
+    return """
+   To replay the changes:
+     rm -rf %1$s && cp -a %2$s %1$s && (%3$s)
+   To take a snapshot:
+     rm -rf %1$s && mkdir %1$s && (%3$s)
+   """
+        .formatted(folder, saved, run);
+  }
+
   private Usage catchUp() throws IOException, InterruptedException {
     Usage usage = meter.run(Entrant.LAKETAIL, runOnce, folder);
-    hasSlot = true;
+    hasSnapshot = true;
     return usage;
   }
 }

@@ -70,7 +70,7 @@ final class Report {
         megabytes(usage.peakResidentBytes()),
         seconds(usage.cpu()),
         seconds(usage.serverCpu()),
-        megabytes(usage.serverTemporaryBytes()),
+        usage.serverTemporaryBytes() == 0 ? "" : megabytes(usage.serverTemporaryBytes()),
         result.cacheBytes() == 0 ? "" : megabytes(result.cacheBytes()),
         result.lakeBytes() == 0 ? "" : megabytes(result.lakeBytes()));
   }

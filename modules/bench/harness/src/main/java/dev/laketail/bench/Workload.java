@@ -41,9 +41,10 @@ enum Workload {
   }
 
   /** Returns the statements that create the tables and the procedures that fill and change them. */
-  String sql() throws IOException {
+  String sql(String dialect) throws IOException {
     boolean variesOrders = this == ONE_ROW || this == HOT_KEYS;
-    return (variesOrders ? ORDERS.sql() : resource("common")) + resource(toString());
+    return (variesOrders ? ORDERS.sql(dialect) : resource(dialect + "/common"))
+        + resource(dialect + "/" + this);
   }
 
   private static String resource(String name) throws IOException {

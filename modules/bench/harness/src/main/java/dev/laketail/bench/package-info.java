@@ -1,4 +1,4 @@
-/** Times laketail and its peers on one PostgreSQL server. */
+/** Times laketail and its peers on one database server. */
 @NullMarked
 package dev.laketail.bench;
 

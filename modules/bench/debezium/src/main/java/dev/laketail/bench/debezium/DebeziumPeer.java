@@ -23,7 +23,7 @@ public final class DebeziumPeer
 
   /**
    * Takes the number of events to await and a file of the engine's properties. Prints the events
-   * delivered and the time.
+   * delivered and the time. With 0 to await, it stops once it has stored its place in the log.
    */
   public static void main(String[] args) throws IOException {
     Properties settings = new Properties();
@@ -46,12 +46,22 @@ public final class DebeziumPeer
     if (events.isEmpty()) {
       return;
     }
-    delivered += events.size();
-    if (delivered >= awaited) {
-      System.out.println(delivered + " " + System.currentTimeMillis());
-      Runtime.getRuntime().halt(0); // An orderly shutdown would add to the peer's CPU time.
+    if (awaited > 0) {
+      delivered += events.size();
+      if (delivered >= awaited) {
+        finish();
+      }
     }
-    committer.markProcessed(events.get(events.size() - 1));
+    ChangeEvent<SourceRecord, SourceRecord> last = events.get(events.size() - 1);
+    committer.markProcessed(last);
     committer.markBatchFinished();
+    if (awaited == 0 && !last.value().sourceOffset().containsKey("snapshot")) {
+      finish();
+    }
+  }
+
+  private void finish() {
+    System.out.println(delivered + " " + System.currentTimeMillis());
+    Runtime.getRuntime().halt(0); // An orderly shutdown would add to the peer's CPU time.
   }
 }
