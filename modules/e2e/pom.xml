@@ -30,5 +30,22 @@
   <properties>
     <!-- Each run logs its warnings; they are kept in target/surefire-reports. -->
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+    <excludedGroups>heavy</excludedGroups>
   </properties>
+
+  <profiles>
+    <!-- Tests that take many minutes or gigabytes run only when -Dgroups=heavy asks for them. -->
+    <profile>
+      <id>heavy</id>
+      <activation>
+        <property>
+          <name>groups</name>
+          <value>heavy</value>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -17,8 +17,7 @@ final class BackgroundRun {
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
   /** Each hook runs once, before the source's method of that name. */
-  BackgroundRun(Settings settings, String url, Map<String, Runnable> hooks, boolean once) {
-    Source source = settings.source(url).open(Map.of());
+  BackgroundRun(Settings settings, Source source, Map<String, Runnable> hooks, boolean once) {
     try {
       pipeline = Pipeline.open(settings.pipeline(List.of()), hooked(source, hooks));
     } catch (RuntimeException e) {

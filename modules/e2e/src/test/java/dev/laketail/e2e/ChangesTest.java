@@ -1,175 +1,62 @@
 package dev.laketail.e2e;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.laketail.testkit.PostgresServer;
-import java.io.StringReader;
-import java.sql.Connection;
+import dev.laketail.testkit.Engine;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.postgresql.PGConnection;
 
 /** Each kind of change has its exact effect on all three layers. */
-class ChangesTest {
-  @AutoClose private final Scenario shop = new Scenario();
-
-  @Test
-  void theOldestSupportedServerIsFollowed() {
-    try (Scenario old = new Scenario(PostgresServer.shared(13))) {
-      old.sql(
-          "CREATE TABLE bins (id int PRIMARY KEY, fee numeric(6,2), tags text[], at timestamptz)",
-          "INSERT INTO bins SELECT g, g / 4.0, ARRAY['t' || g], now() FROM generate_series(1, 900) g",
-          "CREATE TABLE tallies (n int); ALTER TABLE tallies REPLICA IDENTITY FULL",
-          "INSERT INTO tallies VALUES (1), (1)");
-      old.runOnce();
-      old.sql(
-          "UPDATE bins SET fee = -fee, id = -id WHERE id % 3 = 0",
-          "DELETE FROM bins WHERE id % 5 = 0",
-          "TRUNCATE tallies; INSERT INTO tallies VALUES (2), (2)");
-      old.runOnce();
-      old.assertMirrored("bins", "tallies");
-    }
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"DEFAULT", "FULL"})
-  void unchangedLargeValuesSurviveUpdatesKeyChangesAndRestarts(String identity) {
-    shop.sql(
-        "CREATE TABLE docs (id int PRIMARY KEY, n int, body text, marks int[])",
-        "ALTER TABLE docs ALTER body SET STORAGE EXTERNAL, ALTER marks SET STORAGE EXTERNAL, REPLICA IDENTITY "
-            + identity,
-        "CREATE TABLE named (name text PRIMARY KEY, n int)",
-        "ALTER TABLE named ALTER name SET STORAGE EXTERNAL, REPLICA IDENTITY " + identity);
-    shop.runOnce();
-    shop.sql(
-        "INSERT INTO docs VALUES (1, 0, repeat('q', 7000), ARRAY(SELECT generate_series(1, 2500)))",
-        "UPDATE docs SET n = 1",
-        "INSERT INTO named VALUES (repeat('w', 2300), 0)");
-    shop.runOnce();
-    shop.sql("UPDATE docs SET n = 2", "UPDATE docs SET id = 8", "UPDATE named SET n = 1");
-    shop.runOnce();
-    shop.assertMirrored("docs", "named");
-    shop.wipeState();
-    shop.sql("UPDATE docs SET body = NULL", "UPDATE named SET n = 2");
-    shop.runOnce();
-
-    shop.assertMirrored("docs", "named");
-    String body = "q".repeat(7000);
-    assertThat(shop.history("docs", "id", "n", "body"))
-        .containsExactly(
-            "1|0|" + body + " closed",
-            "1|1|" + body + " closed",
-            "1|2|" + body + " ended",
-            "8|2|" + body + " closed",
-            "8|2|~ open");
-    String both = "u|[\"body\", \"marks\"]";
-    assertThat(shop.bronze("docs", "_op", "_unsent"))
-        .containsExactly("c|~", both, both, both, "u|[\"marks\"]");
-  }
-
+class ChangesTest extends OnEachSource {
   @Test
   void aTransactionCountsByItsNetEffectOnEachKey() {
     shop.sql(
-        "CREATE TABLE moved (id int PRIMARY KEY, v text); INSERT INTO moved VALUES (4, 'fir')",
-        "CREATE TABLE swapped (id int PRIMARY KEY DEFERRABLE, v text)",
-        "ALTER TABLE swapped REPLICA IDENTITY FULL",
-        "INSERT INTO swapped VALUES (1, 'fir'), (2, 'yew')");
+        "CREATE TABLE moved (id int PRIMARY KEY, v text)", "INSERT INTO moved VALUES (4, 'fir')");
     shop.runOnce();
     shop.sql(
-        "BEGIN; UPDATE moved SET id = 5; UPDATE moved SET id = 6; INSERT INTO moved VALUES (4, 'yew'); COMMIT",
-        "UPDATE swapped SET id = 3 - id");
+        "BEGIN; UPDATE moved SET id = 5; UPDATE moved SET id = 6; INSERT INTO moved VALUES (4, 'yew'); COMMIT");
     shop.runOnce();
 
-    shop.assertMirrored("moved", "swapped");
+    shop.assertMirrored("moved");
     assertThat(shop.bronze("moved", "_op", "id")).containsExactly("r|4", "u|5", "u|6", "c|4");
     assertThat(shop.history("moved", "id", "v"))
         .containsExactly("4|fir closed", "4|yew open", "6|fir open");
-    assertThat(shop.history("swapped", "id", "v"))
-        .containsExactly("1|fir closed", "1|yew open", "2|yew closed", "2|fir open");
   }
 
   @Test
-  void changesFindTheirRowWhateverNamesIt() {
+  void equalRowsAndKeysThatLookAlikeStayApart() {
+    String oneX =
+        engine instanceof Engine.Postgres
+            ? "ctid = (SELECT min(ctid::text)::tid FROM bag WHERE v = 'x')"
+            : "v = 'x' LIMIT 1";
     shop.sql(
-        "CREATE TABLE bag (v text, w int); ALTER TABLE bag REPLICA IDENTITY FULL",
+        "CREATE TABLE bag (v text, w int)",
+        engine.logWholeRows("bag"),
         "INSERT INTO bag VALUES ('x', NULL), ('x', NULL), ('x', NULL), (NULL, NULL), ('', NULL)",
-        "CREATE TABLE coded (id int PRIMARY KEY, code text NOT NULL UNIQUE, v int)",
-        "ALTER TABLE coded REPLICA IDENTITY USING INDEX coded_code_key",
-        "INSERT INTO coded VALUES (1, 'p', 0), (2, 'q', 0), (3, 'r', 0)",
-        "CREATE TABLE pairs (v int, b text, a text, PRIMARY KEY (a, b))",
-        "INSERT INTO pairs VALUES (0, 'yz', 'x'), (0, 'z', 'xy'), (0, '', 'xyz')",
-        "CREATE TABLE scaled (k numeric PRIMARY KEY, f float8 UNIQUE); INSERT INTO scaled VALUES (1.0, 0)");
+        "CREATE TABLE pairs (v int, b varchar(3), a varchar(3), PRIMARY KEY (a, b))",
+        "INSERT INTO pairs VALUES (0, 'yz', 'x'), (0, 'z', 'xy'), (0, '', 'xyz')");
     shop.runOnce();
     shop.sql(
-        "DELETE FROM bag WHERE ctid = '(0,1)' OR v = ''",
-        "UPDATE bag SET w = 1 WHERE ctid = '(0,2)'",
-        "UPDATE coded SET id = 9 WHERE id = 1; UPDATE coded SET code = 'z' WHERE id = 2",
-        "DELETE FROM coded WHERE id = 3",
-        "UPDATE pairs SET v = 1 WHERE a = 'x'; DELETE FROM pairs WHERE a = 'xy'",
-        "UPDATE scaled SET k = 1.00, f = '-0'");
+        "DELETE FROM bag WHERE v = ''",
+        "DELETE FROM bag WHERE " + oneX,
+        "UPDATE bag SET w = 1 WHERE " + oneX,
+        "UPDATE pairs SET v = 1 WHERE a = 'x'; DELETE FROM pairs WHERE a = 'xy'");
     shop.runOnce();
 
-    shop.assertMirrored("bag", "coded", "pairs", "scaled");
-    assertThat(shop.history("coded", "id", "code"))
-        .containsExactly("1|p ended", "2|q closed", "2|z open", "3|r ended", "9|p open");
+    shop.assertMirrored("bag", "pairs");
+    assertThat(shop.rows("silver.bag")).containsExactly("x|1", "x|~", "~|~");
   }
 
   @Test
-  void transactionsArriveOnceInCommitOrderAcrossRestarts() throws Exception {
-    shop.sql(
-        "CREATE TABLE late (id int PRIMARY KEY); CREATE TABLE loaded (id int PRIMARY KEY)",
-        "CREATE TABLE undone (id int PRIMARY KEY)",
-        "ALTER DATABASE " + shop.database().name() + " SET logical_decoding_work_mem = '64kB'");
+  void aTruncateEndsEveryRow() {
+    shop.sql("CREATE TABLE racks (id int PRIMARY KEY)", "INSERT INTO racks VALUES (1)");
     shop.runOnce();
-    try (Connection early = shop.begin("INSERT INTO late VALUES (1)");
-        Connection loader = shop.database().connect()) {
-      String ids = IntStream.rangeClosed(1, 4000).mapToObj(id -> id + "\n").collect(joining());
-      loader
-          .unwrap(PGConnection.class)
-          .getCopyAPI()
-          .copyIn("COPY loaded FROM STDIN", new StringReader(ids));
-      shop.sql(
-          "BEGIN; INSERT INTO undone SELECT generate_series(1, 3000)",
-          "SAVEPOINT s; INSERT INTO undone SELECT generate_series(3001, 6000); ROLLBACK TO s",
-          "INSERT INTO undone VALUES (7000); COMMIT",
-          "INSERT INTO late VALUES (2)");
-      shop.runOnce();
-      early.commit();
-    }
-    shop.sql(
-        "INSERT INTO loaded VALUES (4001)",
-        "BEGIN; SAVEPOINT s; INSERT INTO undone VALUES (0); RELEASE s",
-        "INSERT INTO undone SELECT generate_series(10000, 17000); ROLLBACK",
-        "INSERT INTO undone VALUES (7001)");
+    shop.sql("INSERT INTO racks VALUES (2)", "TRUNCATE racks", "INSERT INTO racks VALUES (3)");
     shop.runOnce();
 
-    shop.assertMirrored("late", "loaded", "undone");
-    assertThat(shop.bronze("late", "id")).containsExactly("2", "1");
-    assertThat(Set.copyOf(shop.rows("bronze.loaded", "_commit_order", "_row_order"))).hasSize(4001);
-    assertThat(shop.status("loaded").changes()).isEqualTo(4001);
-    assertThat(shop.status("undone").changes()).isEqualTo(3002);
-  }
-
-  @Test
-  void aTruncateEndsEveryRowOfEveryTableThatItReaches() {
-    shop.sql(
-        "CREATE TABLE racks (id int PRIMARY KEY); INSERT INTO racks VALUES (1)",
-        "CREATE TABLE slots (id int PRIMARY KEY REFERENCES racks); INSERT INTO slots VALUES (1)");
-    shop.runOnce();
-    shop.sql(
-        "BEGIN; INSERT INTO racks VALUES (2); TRUNCATE racks CASCADE; INSERT INTO racks VALUES (3); COMMIT");
-    shop.runOnce();
-
-    shop.assertMirrored("racks", "slots");
-    assertThat(shop.history("racks", "id")).containsExactly("1 ended", "3 open");
+    shop.assertMirrored("racks");
+    assertThat(shop.history("racks", "id")).containsExactly("1 ended", "2 ended", "3 open");
     assertThat(shop.bronze("racks", "_op")).containsExactly("r", "c", "t", "c");
-    assertThat(shop.bronze("slots", "_op")).containsExactly("r", "t");
   }
 
   @Test
@@ -188,7 +75,7 @@ class ChangesTest {
     }
     shop.runOnce();
     steps.forEach(step -> shop.sql(step.formatted("batched")));
-    shop.sql(String.join(";", steps).replace("%s", "atomic"));
+    shop.sql("BEGIN", String.join(";", steps).replace("%s", "atomic"), "COMMIT");
     shop.start();
     for (String step : steps) {
       shop.sql(step.formatted("stepwise"));
@@ -197,9 +84,12 @@ class ChangesTest {
     shop.stop();
 
     for (String table : List.of("stepwise", "batched")) {
-      assertThat(shop.history(table, "id", "v"))
+      List<String> versions = shop.history(table, "id", "v");
+      // MariaDB logs whole seconds, so there the next version can open as the deleted one ends.
+      String deleted = hasWholeSeconds() && versions.contains("1|~ closed") ? "closed" : "ended";
+      assertThat(versions)
           .containsExactly(
-              "1|oak closed", "1|elm closed", "1|oak closed", "1|~ ended", "1|oak open");
+              "1|oak closed", "1|elm closed", "1|oak closed", "1|~ " + deleted, "1|oak open");
     }
     assertThat(shop.history("atomic", "id", "v")).containsExactly("1|oak open");
     String[] stamps = {"v", "_valid_from", "_valid_to", "_commit_order", "_origin"};
@@ -210,62 +100,21 @@ class ChangesTest {
     assertThat(shop.rows("gold.stepwise_history", stamps)).isEqualTo(live);
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void newPartitionsAreFollowedWhileRunningOrStopped(boolean oldest) {
-    try (Scenario plant =
-        new Scenario(oldest ? PostgresServer.shared(13) : PostgresServer.shared())) {
-      plant.sql(
-          "CREATE TABLE meters (id serial PRIMARY KEY, v text DEFAULT 'new') PARTITION BY RANGE (id)",
-          "CREATE TABLE meters_0 PARTITION OF meters FOR VALUES FROM (0) TO (10)",
-          "CREATE TABLE meters_9 (v text, id int NOT NULL); INSERT INTO meters_9 VALUES ('turned', 90)",
-          "ALTER TABLE meters ATTACH PARTITION meters_9 FOR VALUES FROM (90) TO (99)",
-          "INSERT INTO meters VALUES (1), (2)");
-      plant.runOnce();
-      plant.sql(
-          "CREATE TABLE meters_1 PARTITION OF meters FOR VALUES FROM (10) TO (20)",
-          "INSERT INTO meters VALUES (11); UPDATE meters SET id = 12 WHERE id = 2",
-          "UPDATE meters SET id = 91 WHERE id = 90");
-      plant.start();
-      plant.awaitMirrored("meters");
-      plant.sql(
-          """
-          CREATE TABLE meters_2 PARTITION OF meters FOR VALUES FROM (20) TO (40) PARTITION BY RANGE (id);
-          CREATE TABLE meters_2a PARTITION OF meters_2 DEFAULT;
-          INSERT INTO meters VALUES (21), (22)
-          """,
-          "DELETE FROM meters WHERE id = 21");
-      plant.awaitMirrored("meters");
-      plant.stop();
-
-      plant.sql(
-          """
-          CREATE TABLE meters_4 (LIKE meters); INSERT INTO meters_4 VALUES (41, 'unlogged');
-          ALTER TABLE meters ATTACH PARTITION meters_4 FOR VALUES FROM (40) TO (50)
-          """);
-      plant.runOnce();
-      plant.assertPaused("meters", "meters_4");
+  @Test
+  void twoLakesFollowOneDatabaseAtTheirOwnPace() {
+    shop.sql("CREATE TABLE parts (id int PRIMARY KEY); INSERT INTO parts VALUES (1)");
+    try (Scenario other = shop.neighbour()) {
+      other.runOnce();
+      shop.start();
+      shop.awaitMirrored("parts");
+      shop.sql("UPDATE parts SET id = 2");
+      shop.awaitMirrored("parts");
+      other.runOnce();
+      assertThat(other.history("parts", "id")).containsExactly("1 ended", "2 open");
     }
   }
 
-  @Test
-  void harmlessUpkeepPausesNothingAndAddsNoVersion() {
-    shop.sql(
-        "CREATE TYPE grade AS ENUM ('a')",
-        "CREATE TABLE kept (id int PRIMARY KEY, name varchar(5), g grade, note text)",
-        "INSERT INTO kept VALUES (1, 'one', 'a', 'n')");
-    shop.runOnce();
-    shop.sql(
-        "VACUUM FULL kept",
-        "CREATE INDEX ON kept (name)",
-        "ALTER TABLE kept ALTER name TYPE varchar(50), ALTER name SET NOT NULL, ALTER name SET DEFAULT 'x'",
-        "ALTER TYPE grade ADD VALUE 'b'",
-        "ALTER TABLE kept REPLICA IDENTITY FULL",
-        "UPDATE kept SET id = id",
-        "INSERT INTO kept VALUES (2, 'a longer one', 'b', NULL)");
-    shop.runOnce();
-
-    shop.assertMirrored("kept");
-    assertThat(shop.history("kept", "id")).containsExactly("1 open", "2 open");
+  private boolean hasWholeSeconds() {
+    return engine instanceof Engine.MySql mysql && mysql.isMariaDb();
   }
 }

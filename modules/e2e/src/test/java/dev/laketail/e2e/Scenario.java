@@ -16,6 +16,7 @@ import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Database;
 import dev.laketail.testkit.PostgresServer;
 import dev.laketail.testkit.PyIceberg;
+import dev.laketail.testkit.Server;
 import dev.laketail.testkit.Spark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -37,11 +39,17 @@ import org.apache.commons.io.FileUtils;
 final class Scenario implements AutoCloseable {
   static final String HASH_KEY = "a key for tests";
 
+  /** Sorts rows by their first two values. */
+  static final Comparator<List<String>> BY_TWO_NUMBERS =
+      Comparator.<List<String>>comparingLong(row -> Long.parseLong(row.get(0)))
+                .thenComparingLong(row -> Long.parseLong(row.get(1)));
+
   private final Database database;
   private final boolean ownsDatabase;
   private final Path folder;
   private final Map<String, Runnable> hooks = new ConcurrentHashMap<>();
   private String url;
+  private Function<String, Source> opener;
   private String settings = "";
   private BackgroundRun run;
 
@@ -49,7 +57,7 @@ final class Scenario implements AutoCloseable {
     this(PostgresServer.shared());
   }
 
-  Scenario(PostgresServer server) {
+  Scenario(Server server) {
     this(server.createDatabase(), true);
   }
 
@@ -105,6 +113,15 @@ final class Scenario implements AutoCloseable {
     url = database.url(user, password);
   }
 
+  void connectTo(String otherUrl) {
+    url = otherUrl;
+  }
+
+  /** Opens the source from its URL in another way than the settings would. */
+  void openWith(Function<String, Source> otherOpener) {
+    opener = otherOpener;
+  }
+
   /** Runs an action once, just before the pipeline's next call of this method of the source. */
   void before(String sourceMethod, Runnable action) {
     hooks.put(sourceMethod, action);
@@ -113,7 +130,7 @@ final class Scenario implements AutoCloseable {
   /** Returns the errors that {@code laketail check} reports. */
   List<String> check() {
     Settings loaded = load();
-    try (Source source = loaded.source(url).open(Map.of())) {
+    try (Source source = open(loaded)) {
       return Preflight.check(loaded.pipeline(List.of()), source).problems().stream()
           .filter(Problem::blocks)
           .map(Problem::describe)
@@ -127,11 +144,11 @@ final class Scenario implements AutoCloseable {
   }
 
   void startOnce() {
-    run = new BackgroundRun(load(), url, hooks, true);
+    run = launch(true);
   }
 
   void start() {
-    run = new BackgroundRun(load(), url, hooks, false);
+    run = launch(false);
   }
 
   void stop() {
@@ -144,9 +161,11 @@ final class Scenario implements AutoCloseable {
     BackgroundRun ending = run;
     run = null;
     ending.await();
-    String active = "SELECT FROM pg_replication_slots WHERE active AND slot_name = 'laketail_%s'";
-    Await.until(
-        "the slot is free", () -> database.rows(active.formatted(ending.lakeId())).isEmpty());
+    if (database.server() instanceof PostgresServer) {
+      String active = "SELECT FROM pg_replication_slots WHERE active AND slot_name = 'laketail_%s'";
+      Await.until(
+          "the slot is free", () -> database.rows(active.formatted(ending.lakeId())).isEmpty());
+    }
   }
 
   void wipeState() {
@@ -219,7 +238,7 @@ final class Scenario implements AutoCloseable {
   void assertPaused(String table, String cause) {
     TableStatus status = status(table);
     assertThat(status.phase()).as(table).isEqualTo(Phase.PAUSED);
-    assertThat(status.problem()).contains(cause, "`as`");
+    assertThat(status.problem()).as(table).contains(cause, "`as`");
   }
 
   /** Returns a lake table's rows as PyIceberg reads them, sorted, with bars between values. */
@@ -283,6 +302,15 @@ final class Scenario implements AutoCloseable {
     }
   }
 
+  private BackgroundRun launch(boolean once) {
+    Settings loaded = load();
+    return new BackgroundRun(loaded, open(loaded), hooks, once);
+  }
+
+  private Source open(Settings loaded) {
+    return opener == null ? loaded.source(url).open(Map.of()) : opener.apply(url);
+  }
+
   private List<String> openVersions(String table) {
     return rowsWhere("gold." + table + "_history", "_is_current = true");
   }
@@ -290,9 +318,7 @@ final class Scenario implements AutoCloseable {
   private List<List<String>> inOrder(String table, List<String> numbers, String... columns) {
     String[] all = Stream.concat(numbers.stream(), Stream.of(columns)).toArray(String[]::new);
     return PyIceberg.shared().rows(lake(), table, all).stream()
-        .sorted(
-            Comparator.<List<String>>comparingLong(row -> Long.parseLong(row.get(0)))
-                .thenComparingLong(row -> Long.parseLong(row.get(1))))
+        .sorted(BY_TWO_NUMBERS)
         .map(row -> row.subList(numbers.size(), row.size()))
         .toList();
   }

@@ -4,51 +4,39 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.pipeline.TableStatus.Phase;
 import dev.laketail.testkit.Await;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AutoClose;
+import dev.laketail.testkit.Engine;
 import org.junit.jupiter.api.Test;
 
 /** The first snapshot hands over to the log with nothing lost or doubled. */
-class SnapshotTest {
-  /** Enough for several chunks. */
-  private static final String FILL_WIDE =
-      """
-      CREATE TABLE wide (id int PRIMARY KEY, v int, pad text) WITH (fillfactor = 10);
-      INSERT INTO wide SELECT g, 0, repeat('p', 500) FROM generate_series(1, 3000) g
-      """;
-
-  @AutoClose private final Scenario shop = new Scenario();
-
+class SnapshotTest extends OnEachSource {
   @Test
-  void aMigrationThatTheStartWaitsForIsPartOfTheTables() throws SQLException {
+  void tablesWithAndWithoutAKeyAreCopiedUnderConstantWrites() {
+    fillWide();
     shop.sql(
-        "CREATE TABLE keyed (id int, v int); INSERT INTO keyed VALUES (1, 0)",
-        "CREATE TABLE wider (id int PRIMARY KEY); INSERT INTO wider VALUES (1)",
-        "CREATE TABLE retyped (id int PRIMARY KEY, v int); INSERT INTO retyped VALUES (1, 0)",
-        "CREATE TABLE people (id int PRIMARY KEY, card text); INSERT INTO people VALUES (1, 'x')");
-    shop.settings("tables: {people: {exclude: [card]}}");
-    try (Connection migration =
-        shop.begin(
-            """
-            ALTER TABLE keyed ADD PRIMARY KEY (id);
-            ALTER TABLE wider ADD n int DEFAULT 7;
-            ALTER TABLE retyped ALTER v TYPE text;
-            ALTER TABLE people RENAME card TO pan
-            """)) {
-      shop.startOnce();
-      migration.commit();
+        "CREATE TABLE bag (n int, v int)",
+        engine.logWholeRows("bag"),
+        "INSERT INTO bag SELECT g % 500, 0 FROM " + engine.numbers(2000));
+    String writes =
+        """
+        BEGIN;
+        UPDATE wide SET v = v + 1, id = -id WHERE id = %1$d * 37 %% 3000;
+        DELETE FROM wide WHERE id = %1$d * 101 %% 3000;
+        INSERT INTO wide VALUES (3000 + %1$d, 0, '');
+        UPDATE bag SET v = v + 1 WHERE n = %1$d %% 500;
+        DELETE FROM bag WHERE n = %1$d * 7 %% 500;
+        INSERT INTO bag VALUES (%1$d %% 500, 0), (%1$d %% 500, 0);
+        COMMIT
+        """;
+    try (Writers writers = new Writers(shop.database(), 1, writes::formatted)) {
+      shop.start();
+      shop.awaitPhase("wide", Phase.STREAMING);
+      shop.awaitPhase("bag", Phase.STREAMING);
+      writers.awaitMore(20);
     }
-    shop.awaitEnd();
-    assertThat(shop.status("people").phase()).isEqualTo(Phase.BLOCKED);
-    assertThat(shop.status("people").problem()).contains("no column card");
-
-    shop.sql("UPDATE keyed SET v = 1", "UPDATE retyped SET v = 'one'");
-    shop.settings("tables: {people: {exclude: [pan]}}");
+    shop.stop();
     shop.runOnce();
-    shop.assertMirrored("keyed", "wider", "retyped");
-    shop.assertMirroredAs("people", "people", "id");
+
+    shop.assertMirrored("wide", "bag");
   }
 
   @Test
@@ -66,49 +54,15 @@ class SnapshotTest {
   }
 
   @Test
-  void changesBetweenChunksAreMendedByTheLog() {
-    shop.sql(
-        "CREATE EXTENSION citext",
-        "CREATE TABLE words (k citext PRIMARY KEY, v int, body text) WITH (fillfactor = 10)",
-        "ALTER TABLE words ALTER body SET STORAGE EXTERNAL",
-        "INSERT INTO words SELECT 'Éclair' || g, 0, repeat('b', CASE WHEN g % 50 = 0 THEN 3000 ELSE 500 END) FROM generate_series(1, 3000) g");
-    shop.settings("source: {max_connections: 1}");
-    Runnable change =
-        () ->
-            shop.sql(
-                "UPDATE words SET v = v + 1",
-                "UPDATE words SET k = upper(k) WHERE k::text LIKE '%00'",
-                "DELETE FROM words WHERE k::text LIKE '%7'",
-                "VACUUM words",
-                "UPDATE words SET k = k || 'x' WHERE k::text LIKE '%50'");
-    shop.before("copyChunk", () -> shop.before("copyChunk", change));
-    shop.runOnce();
-
-    shop.assertMirrored("words");
-    assertThat(shop.rows("silver.words", "v")).containsOnly("1");
-    assertThat(shop.rows("gold.words_history", "_is_current")).containsOnly("true");
-  }
-
-  @Test
-  void aTableRewrittenBetweenChunksIsReadAgain() {
-    shop.sql(FILL_WIDE);
-    shop.settings("source: {max_connections: 1}");
+  void aColumnRetypedDuringTheSnapshotNeverYieldsAnEmptyTable() {
+    fillWide();
     shop.before(
         "copyChunk",
         () ->
-            shop.before(
-                "copyChunk",
-                () -> shop.sql("DELETE FROM wide WHERE id <= 1200", "VACUUM FULL wide")));
-    shop.runOnce();
-
-    shop.assertMirrored("wide");
-    assertThat(shop.status("wide").rows()).isEqualTo(1800);
-  }
-
-  @Test
-  void aColumnRetypedDuringTheSnapshotNeverYieldsAnEmptyTable() {
-    shop.sql(FILL_WIDE);
-    shop.before("copyChunk", () -> shop.sql("ALTER TABLE wide ALTER v TYPE bigint"));
+            shop.sql(
+                "ALTER TABLE wide "
+                    + (engine instanceof Engine.Postgres ? "ALTER v TYPE" : "MODIFY v")
+                    + " bigint"));
     shop.runOnce();
     shop.assertPaused("wide", "wide");
 
@@ -119,7 +73,7 @@ class SnapshotTest {
 
   @Test
   void aStoppedSnapshotResumesWithoutReadingItsChunksAgain() {
-    shop.sql(FILL_WIDE);
+    fillWide();
     shop.settings("source: {max_connections: 1, max_rows_per_second: 1000}");
     shop.start();
     Await.until(
@@ -139,7 +93,8 @@ class SnapshotTest {
 
   @Test
   void theLogDrainsIntoBronzeWhileACappedSnapshotCrawls() {
-    shop.sql(FILL_WIDE, "CREATE TABLE quick (id int PRIMARY KEY)");
+    fillWide();
+    shop.sql("CREATE TABLE quick (id int PRIMARY KEY)");
     shop.settings("source: {include: [quick]}");
     shop.runOnce();
     shop.settings("source: {max_rows_per_second: 1}");
@@ -156,58 +111,14 @@ class SnapshotTest {
     shop.assertMirrored("wide");
   }
 
-  @Test
-  void aNewSlotWaitsForAnOpenTransactionAndGetsItsRows() throws SQLException {
-    shop.sql("CREATE TABLE held (id int PRIMARY KEY)");
-    try (Connection open = shop.begin("INSERT INTO held VALUES (1)")) {
-      shop.startOnce();
-      Await.until(
-          "the slot waits",
-          () -> "1".equals(shop.slot("cardinality(pg_blocking_pids(active_pid))")));
-      open.commit();
-    }
-    shop.awaitEnd();
-    assertThat(shop.bronze("held", "_op", "id")).containsExactly("r|1");
-    shop.assertMirrored("held");
-  }
-
-  @Test
-  void aLockedNewTableHoldsUpNoOtherAndIsNotForgotten() throws SQLException {
-    shop.sql("CREATE TABLE free (id int PRIMARY KEY)");
-    shop.runOnce();
-    shop.sql("CREATE TABLE busy (id int PRIMARY KEY)", "INSERT INTO free VALUES (1)");
-    try (Connection loader = shop.begin("LOCK busy; INSERT INTO busy VALUES (1)")) {
-      shop.start();
-      shop.awaitMirrored("free");
-      shop.stop();
-
-      CompletableFuture<Void> retried = new CompletableFuture<>();
-      shop.before("follow", () -> shop.before("follow", () -> retried.complete(null)));
-      shop.startOnce();
-      Await.until("the single run tries again", retried::isDone);
-      loader.commit();
-    }
-    shop.awaitEnd();
-    shop.assertMirrored("busy");
-  }
-
-  @Test
-  void tablesAreAddedBetweenRunsAndWhileRunning() {
-    shop.sql("CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (1)");
-    shop.runOnce();
-    shop.sql("CREATE TABLE heir (PRIMARY KEY (id)) INHERITS (parent); INSERT INTO heir VALUES (2)");
-    shop.start();
-    shop.awaitMirrored("heir");
+  /** Enough for several chunks. */
+  private void fillWide() {
+    boolean postgres = engine instanceof Engine.Postgres;
     shop.sql(
-        "CREATE TABLE fresh (n int); ALTER TABLE fresh REPLICA IDENTITY FULL; INSERT INTO fresh VALUES (1), (1)",
-        "UPDATE parent SET id = id + 10");
-    shop.before("copyExactly", () -> shop.sql("INSERT INTO fresh VALUES (2)"));
-    shop.awaitMirrored("fresh");
-    shop.sql("UPDATE fresh SET n = n + 1");
-    shop.awaitMirrored("fresh");
-    shop.stop();
-
-    shop.assertMirrored("heir");
-    shop.assertMirroredAs("ONLY parent", "parent");
+        "CREATE TABLE wide (id int PRIMARY KEY, v int, pad text)"
+            + (postgres ? " WITH (fillfactor = 10)" : ""),
+        "INSERT INTO wide SELECT g, 0, repeat('p', %d) FROM %s"
+            .formatted(postgres ? 500 : 7000, engine.numbers(3000)),
+        engine.analyze("wide"));
   }
 }

@@ -8,7 +8,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,7 +23,7 @@ public final class MySqlServer implements Server {
   public static final String USER = "admin";
   public static final String PASSWORD = "testkit-password";
 
-  private static final Map<MySqlVersion, MySqlServer> SHARED = new EnumMap<>(MySqlVersion.class);
+  private static final Map<String, MySqlServer> SHARED = new HashMap<>();
 
   private final MySqlFiles files;
   private final Path folder;
@@ -58,9 +58,10 @@ public final class MySqlServer implements Server {
     return start(version, all.toArray(String[]::new));
   }
 
-  /** Returns this JVM's one server of that version. Do not stop it or change its settings. */
-  public static synchronized MySqlServer shared(MySqlVersion version) {
-    return SHARED.computeIfAbsent(version, unused -> start(version));
+  /** Returns this JVM's one server with that version and settings. Do not stop or change it. */
+  public static synchronized MySqlServer shared(MySqlVersion version, String... settings) {
+    return SHARED.computeIfAbsent(
+        version + " " + List.of(settings), unused -> start(version, settings));
   }
 
   public MySqlVersion version() {
@@ -210,6 +211,7 @@ public final class MySqlServer implements Server {
             "--tmpdir=" + folder,
             "--server_id=" + port,
             "--relay_log=relay",
+            "--secure_file_priv=",
             "--max_connections=300",
             "--max_allowed_packet=1G"));
     if (isMariaDb()) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the log cannot tell pauses one table, at rows that the source once had. */
-class PausesTest {
+class PostgresPausesTest {
   private static final String PLAIN =
       "CREATE TABLE %s (id int PRIMARY KEY, a text, b int); INSERT INTO %s VALUES (1, 'first', 3), (12, 'second', 4)";
   private static final String PARTITIONED =

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** A run works with few privileges, and refuses bad input before it makes anything. */
-class AccessTest {
+class PostgresAccessTest {
   @AutoClose private final Scenario shop = new Scenario();
   private final String reader = "reader_" + shop.database().name();
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Work that is larger than the heap of 512 MB. */
-class HeapTest {
+class PostgresHeapTest {
   @TempDir Path folder;
 
   @Test

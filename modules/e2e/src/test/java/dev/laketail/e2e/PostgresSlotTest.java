@@ -15,7 +15,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The slot moves only after the lake has stored, and keeps moving whatever the server does. */
-class SlotTest {
+class PostgresSlotTest {
   @AutoClose
   private static final PostgresServer SERVER =
       PostgresServer.start(PostgresServer.newestVersion(), "wal_sender_timeout=2s");
@@ -106,20 +106,6 @@ class SlotTest {
     update.join();
     shop.awaitEnd();
     assertThat(shop.rows("silver.gauges")).containsExactly("1|1");
-  }
-
-  @Test
-  void twoLakesFollowOneDatabaseAtTheirOwnPace() {
-    shop.sql("CREATE TABLE parts (id int PRIMARY KEY); INSERT INTO parts VALUES (1)");
-    try (Scenario other = shop.neighbour()) {
-      other.runOnce();
-      shop.start();
-      shop.awaitMirrored("parts");
-      shop.sql("UPDATE parts SET id = 2");
-      shop.awaitMirrored("parts");
-      other.runOnce();
-      assertThat(other.history("parts", "id")).containsExactly("1 ended", "2 open");
-    }
   }
 
   private void awaitSession(String condition) {

@@ -9,20 +9,17 @@ import dev.laketail.testkit.PostgresServer;
 import dev.laketail.testkit.Programs;
 import dev.laketail.testkit.PyIceberg;
 import dev.laketail.testkit.Spark;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code -Dkills=100} and {@code -Dseed} search further. */
-class KillTest {
+class PostgresKillTest {
   private static final List<String> UPDATED =
       List.of("pgbench_accounts", "pgbench_tellers", "pgbench_branches");
 
@@ -73,14 +70,8 @@ class KillTest {
     Process traffic = pgbench(db, "--no-vacuum", "--client=4", "--rate=600", "--time=3600").start();
     try {
       for (int kill = 0; kill < kills; kill++) {
-        long goal = commits() + 1 + random.nextInt(mostFiles);
         try (LaketailProcess run = new LaketailProcess(folder, "run", db.url())) {
-          Await.until(
-              "the lake has moved on",
-              () -> {
-                run.assertAlive();
-                return commits() >= goal;
-              });
+          run.awaitCommits(1 + random.nextInt(mostFiles));
         }
         if (kill % 3 == 2) {
           LocalFile.deleteTree(folder.resolve(".laketail"));
@@ -93,27 +84,6 @@ class KillTest {
     String clients = "select pid from pg_stat_activity where application_name = 'pgbench'";
     Await.until("pgbench has left", () -> db.rows(clients).isEmpty());
     LaketailProcess.runOnce(folder, db.url());
-  }
-
-  /** Adds up the version numbers that begin the names of each table's metadata files. */
-  private long commits() {
-    long commits = 0;
-    for (File namespace : children(folder.resolve("lake").toFile())) {
-      for (File table : children(namespace)) {
-        commits +=
-            children(new File(table, "metadata")).stream()
-                .map(File::getName)
-                .filter(name -> name.endsWith(".metadata.json"))
-                .mapToLong(name -> 1 + Long.parseLong(name.substring(0, name.indexOf('-'))))
-                .max()
-                .orElse(0);
-      }
-    }
-    return commits;
-  }
-
-  private static List<File> children(File folder) {
-    return Arrays.asList(Objects.requireNonNullElse(folder.listFiles(), new File[0]));
   }
 
   private static List<Long> sizes(Path lake, String table) {

@@ -1,0 +1,108 @@
+package dev.laketail.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.laketail.testkit.Engine;
+import dev.laketail.testkit.MySqlServer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The lake keeps its place in a binlog that rotates, is cut off, damaged or lost. */
+@ParameterizedClass(name = "{0}")
+@MethodSource("dev.laketail.testkit.Engine$MySql#stockAndTuned")
+class MySqlBinlogTest {
+  @Parameter Engine.MySql engine;
+  private MySqlServer server;
+  private Scenario shop;
+
+  @BeforeEach
+  void startServer() {
+    server = engine.start();
+    server.resetBinlog(999_999);
+    shop = new Scenario(server);
+    shop.sql("CREATE TABLE parts (id int PRIMARY KEY, v text)");
+    shop.runOnce();
+  }
+
+  @AfterEach
+  void stopServer() {
+    try (MySqlServer stopping = server) {
+      shop.close();
+    }
+  }
+
+  @Test
+  void theOrderRisesWhereFileNamesAndOffsetsFall() {
+    try (Scenario lagging = shop.neighbour()) {
+      lagging.runOnce();
+      for (String step :
+          List.of(
+              "INSERT INTO parts VALUES (1, repeat('a', 5000))",
+              "UPDATE parts SET v = 'old'",
+              "FLUSH BINARY LOGS",
+              "INSERT INTO parts VALUES (1, 'mid'), (1, 'new') ON DUPLICATE KEY UPDATE v = VALUES(v)",
+              "SET GLOBAL binlog_checksum = NONE; INSERT INTO parts VALUES (2, 'bare')",
+              "SET GLOBAL binlog_checksum = CRC32; INSERT INTO parts VALUES (3, 'summed')")) {
+        shop.sql(step);
+        shop.runOnce();
+      }
+      lagging.runOnce();
+
+      String first = "a".repeat(5000);
+      for (Scenario each : List.of(shop, lagging)) {
+        assertThat(each.bronze("parts", "v")).containsExactly(first, "old", "mid", "new", "bare", "summed");
+        assertThat(each.history("parts", "id", "v"))
+            .containsExactly("1|" + first + " closed", "1|old closed", "1|new open", "2|bare open", "3|summed open");
+      }
+    }
+  }
+
+  @Test
+  void preparedWorkOutlivesACrashAndAMemoryTableDoesNot() {
+    shop.sql("CREATE TABLE fleeting (id int PRIMARY KEY) ENGINE = MEMORY; INSERT INTO fleeting VALUES (1)");
+    shop.start();
+    shop.awaitMirrored("fleeting");
+    shop.sql("XA START 'x'; INSERT INTO parts VALUES (1, 'prepared'); XA END 'x'; XA PREPARE 'x'");
+    shop.sql("INSERT INTO parts VALUES (2, 'before')");
+    shop.awaitMirrored("parts");
+    shop.stop();
+    server.crash();
+    server.restart();
+    shop.runOnce();
+    shop.sql("XA COMMIT 'x'", "INSERT INTO fleeting VALUES (2)");
+    shop.runOnce();
+
+    shop.assertMirrored("parts", "fleeting");
+    assertThat(shop.bronze("parts", "v")).containsExactly("before", "prepared");
+  }
+
+  @Test
+  void aPurgedOrResetBinlogPausesEveryTable() {
+    shop.sql("INSERT INTO parts VALUES (1, 'kept')");
+    shop.runOnce();
+    shop.sql("DELETE FROM parts");
+    server.purgeBinlog();
+    shop.sql("INSERT INTO parts VALUES (2, 'kept')");
+    shop.runOnce();
+    shop.assertPaused("parts", "purged");
+    assertThat(shop.rows("silver.parts")).containsExactly("1|kept");
+
+    shop.settings("tables: {parts: {as: parts_2}}");
+    shop.runOnce();
+    shop.assertMirroredAs("parts", "parts_2");
+
+    // The new binlog has the old one's name, and outgrows its length and its GTIDs.
+    int file = Integer.parseInt(server.binlogEnd().get(0).replaceAll("\\D", ""));
+    shop.sql("DELETE FROM parts");
+    server.resetBinlog(file);
+    shop.sql(IntStream.range(10, 30).mapToObj("INSERT INTO parts VALUES (%d, 'next')"::formatted).toArray(String[]::new));
+    shop.runOnce();
+    shop.assertPaused("parts_2", "binlog");
+    assertThat(shop.rows("silver.parts_2")).containsExactly("2|kept");
+  }
+}

@@ -1,0 +1,21 @@
+package dev.laketail.e2e;
+
+import dev.laketail.testkit.Engine;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Gives each test a scenario of its own, on MySQL and MariaDB, both as installed and tuned. */
+@ParameterizedClass(name = "{0}")
+@MethodSource("dev.laketail.testkit.Engine$MySql#stockAndTuned")
+abstract class OnEachBinlog {
+  @Parameter Engine.MySql engine;
+  @AutoClose Scenario shop;
+
+  @BeforeEach
+  void createScenario() {
+    shop = new Scenario(engine.shared());
+  }
+}
