@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
     description = "Writes a short settings file for a database, without its password.",
     footer = {
       "  laketail init postgres://app@localhost/shop",
-      "  laketail init postgres://app@localhost/shop -c shop.yaml --lake /data/shop"
+      "  laketail init mysql://app@localhost/shop -c shop.yaml --lake /data/shop"
     })
 final class InitCommand extends BaseCommand {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
@@ -32,9 +32,9 @@ final class InitCommand extends BaseCommand {
       """
       # Only source.url is required. ${NAME} stands for an environment variable.
       source:
-        # The password can also come from PGPASSWORD or ~/.pgpass.
+        # The password can also come from %s.
         url: %s
-        # include: ["public.*"]       # default: every table
+        # include: %-18s # default: %s
         # exclude: [audit_log]
         # max_connections: 2          # for snapshots
 
@@ -53,19 +53,28 @@ final class InitCommand extends BaseCommand {
       #     history: {ignore: [updated_at]}
       """;
 
-  @Parameters(paramLabel = "URL", description = "The database, as postgres://user@host:5432/name.")
+  @Parameters(
+      paramLabel = "URL",
+      description = "The database, as postgres://user@host/name or mysql://user@host/name.")
   private String url = "";
 
   @Override
   int execute() throws IOException {
     // In a URL that the source cannot read, there is no telling where the password is.
-    new SourceSettings(VARIABLE.matcher(url).replaceAll("1"), Map.of(), null)
-        .open(invocation().environment())
-        .close();
+    SourceSettings source =
+        new SourceSettings(VARIABLE.matcher(url).replaceAll("1"), Map.of(), null);
+    source.open(invocation().environment()).close();
+    SourceSettings.Wording wording = source.wording();
     String name = Objects.requireNonNullElse(settingsFile, Settings.DEFAULT_FILE);
     Path file = invocation().folder().resolve(name).normalize();
     String stored = SourceUrl.withPasswordVariables(url);
-    String content = TEMPLATE.formatted(Text.quoted(stored), lakeAsSeenFrom(file));
+    String content =
+        TEMPLATE.formatted(
+            wording.passwordPlaces(),
+            Text.quoted(stored),
+            "[" + Text.quoted(wording.includeExample()) + "]",
+            wording.defaultTables(),
+            lakeAsSeenFrom(file));
     try {
       Files.writeString(file, content, StandardOpenOption.CREATE_NEW);
     } catch (FileAlreadyExistsException e) {

@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer = {
       "  laketail demo",
       "  laketail run postgres://app@localhost/shop",
+      "  laketail run mysql://app@localhost/shop",
       "  laketail sql \"select * from silver.orders\""
     })
 public final class Main {

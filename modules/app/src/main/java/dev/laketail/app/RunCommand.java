@@ -2,6 +2,7 @@ package dev.laketail.app;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.laketail.app.settings.Settings;
+import dev.laketail.app.settings.SourceSettings;
 import dev.laketail.app.settings.SourceUrl;
 import dev.laketail.app.text.Text;
 import dev.laketail.core.LaketailException;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Option;
     description = "Copies the tables, then follows the log until it is stopped.",
     footer = {
       "  laketail run postgres://app@localhost/shop",
-      "  laketail run --once --tables orders,customers",
+      "  laketail run mysql://app@localhost/shop --once --tables orders,customers",
       "  laketail run -c shop.yaml --lake /data/shop"
     })
 final class RunCommand extends SourceCommand {
@@ -49,12 +50,13 @@ final class RunCommand extends SourceCommand {
     Settings settings = settings();
     PipelineSettings pipelineSettings = settings.pipeline(tables.names());
     try (Source source = openSource(settings)) {
-      invocation().signals().handle(this::requestStop, this::abandon);
+      String teardown = teardownAdvice(settings.source(url));
+      invocation().signals().handle(this::requestStop, () -> abandon(source, teardown));
       try (Pipeline pipeline = Pipeline.open(pipelineSettings, source)) {
         lakeId = pipeline.lakeId();
         return follow(pipeline, pipelineSettings.lake(), source);
       } finally {
-        noteRetention(source, pipelineSettings.lake());
+        noteRetention(source, pipelineSettings.lake(), teardown);
       }
     }
   }
@@ -119,14 +121,15 @@ final class RunCommand extends SourceCommand {
     stop.make();
   }
 
-  private void abandon() {
+  private void abandon(Source source, String teardown) {
     invocation().messages().redraw("");
-    if (lakeId != null) {
-      say(unconfirmedNotice());
+    if (lakeId != null && source.heldUntilTeardown() != null) {
+      say(source.heldUntilTeardown() + teardown);
     }
   }
 
-  private void noteRetention(Source source, LakeSettings lake) {
+  private void noteRetention(Source source, LakeSettings lake, String teardown) {
+    String held = source.heldUntilTeardown();
     String id = lakeId;
     try {
       if (id == null) {
@@ -139,30 +142,23 @@ final class RunCommand extends SourceCommand {
       }
       Source.Retention retention = source.retention(id, StatusReader.read(lake).position());
       if (retention != null) {
-        sayAtEnd(withTeardown(retention.notice()));
+        sayAtEnd(retention.notice() + (held == null ? "" : teardown));
       }
     } catch (LaketailException unreachable) {
-      if (id != null) {
-        sayAtEnd(unconfirmedNotice());
+      if (id != null && held != null) {
+        sayAtEnd(held + teardown);
       }
     }
   }
 
-  private String unconfirmedNotice() {
-    return withTeardown(
-        "Unless it was removed, this lake's replication slot keeps holding WAL while laketail is"
-            + " stopped, without limit if max_slot_wal_keep_size is not set.");
-  }
-
-  private String withTeardown(String notice) {
+  private String teardownAdvice(SourceSettings source) {
     if (url == null) {
-      return notice + " To remove it:\n  " + suggest("teardown");
+      return " To remove it:\n  " + suggest("teardown");
     }
     String safeUrl = SourceUrl.withoutPassword(url);
-    return notice
-        + (safeUrl.equals(url)
+    return (safeUrl.equals(url)
             ? " To remove it:"
-            : " To remove it, with the password in PGPASSWORD:")
+            : " To remove it, with the password in " + source.wording().passwordVariable() + ":")
         + "\n  "
         + suggest("teardown", safeUrl);
   }

@@ -10,7 +10,8 @@ abstract class SourceCommand extends BaseCommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "URL",
-      description = "The database, as postgres://user@host:5432/name; replaces source.url.")
+      description =
+          "The database, as postgres://user@host/name or mysql://user@host/name; replaces source.url.")
   @Nullable String url;
 
   final Source openSource(Settings settings) {

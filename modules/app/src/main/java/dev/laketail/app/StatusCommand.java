@@ -37,15 +37,18 @@ final class StatusCommand extends SourceCommand {
   private StatusReport askSource(Settings settings, LakeStatus status) {
     try (Source source = openSource(settings)) {
       Source.Retention retention = source.retention(status.lakeId(), status.position());
-      String problem =
-          retention != null
-              ? null
-              : source.describe()
-                  + " keeps no log for this lake. Check the URL; if the slot was removed, later"
-                  + " changes cannot reach this lake, so start a new one.";
+      String problem = retention == null ? withoutLog(source, status) : null;
       return new StatusReport(status, retention, problem, Instant.now());
     } catch (LaketailException e) {
       return new StatusReport(status, null, e.getMessage(), Instant.now());
     }
+  }
+
+  private static String withoutLog(Source source, LakeStatus status) {
+    return status.position() == null
+        ? "This lake has not begun to follow the log. Start a run."
+        : source.describe()
+            + " keeps no log for this lake. Check the URL; if the log since the lake's position is"
+            + " gone, later changes cannot reach this lake, so start a new one.";
   }
 }

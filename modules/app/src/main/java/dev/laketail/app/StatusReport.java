@@ -122,8 +122,10 @@ record StatusReport(
     if (retention == null) {
       return sourceProblem == null ? "unknown; add the database's URL to ask it" : "unknown";
     }
-    return "%s; the source holds %s for this lake"
-        .formatted(Text.bytes(retention.lagBytes()), Text.bytes(retention.heldBytes()));
+    String lag = Text.bytes(retention.lagBytes());
+    return retention.heldBytes() == 0
+        ? lag
+        : "%s; the source holds %s for this lake".formatted(lag, Text.bytes(retention.heldBytes()));
   }
 
   /** Returns how long ago silver was last known to equal the source, if it ever was. */

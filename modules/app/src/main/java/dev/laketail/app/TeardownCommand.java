@@ -14,7 +14,8 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "teardown",
-    description = "Removes the slot and publications that laketail made. Leaves the lake.",
+    description =
+        "Removes what laketail made at the source: on PostgreSQL, a slot and publications. Leaves the lake.",
     footer = {"  laketail teardown", "  laketail teardown postgres://app@localhost/shop"})
 final class TeardownCommand extends SourceCommand {
   @Override
@@ -32,6 +33,10 @@ final class TeardownCommand extends SourceCommand {
         ObjectNode result = jsonObject().put("source", source.describe());
         removed.forEach(result.putArray("removed")::add);
         print(result);
+      } else if (source.heldUntilTeardown() == null) {
+        print(
+            "laketail makes nothing at %s, so there is nothing to remove."
+                .formatted(source.describe()));
       } else if (removed.isEmpty()) {
         print(
             "%s holds nothing for this lake, which follows %s."

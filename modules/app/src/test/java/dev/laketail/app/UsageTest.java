@@ -41,7 +41,8 @@ class UsageTest {
           run --onec                                      | Did you mean --once?
           run --password=s3cret                           | Unknown option --password
           run postgres://a:x s3cret@127.0.0.1/db          | too many arguments
-          run mysql://a:s3cret@127.0.0.1/db               | not a PostgreSQL URL
+          run oracle://a:s3cret@127.0.0.1/db              | PostgreSQL, MySQL or MariaDB
+          init mysql://a:s3cret@127.0.0.1/db?sslmod=x     | unknown parameter, sslmod
           run --tables ''                                 | empty name
           run --lake s3://a:s3cret@bucket                 | local disk
           run -c missing.yaml                             | missing.yaml does not exist

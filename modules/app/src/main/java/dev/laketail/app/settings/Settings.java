@@ -118,8 +118,8 @@ public final class Settings {
     if (url == null && !namesSource()) {
       throw new LaketailException(
           Kind.SETUP,
-          "No database is named. Add its URL, such as postgres://app@localhost/shop, to the command"
-              + " or as source.url to "
+          "No database is named. Add its URL, such as postgres://app@localhost/shop or"
+              + " mysql://app@localhost/shop, to the command or as source.url to "
               + root.file()
               + ".");
     }

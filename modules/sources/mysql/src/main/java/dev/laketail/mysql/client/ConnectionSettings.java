@@ -146,6 +146,9 @@ public final class ConnectionSettings {
   /** Returns whether the name is known. */
   private boolean put(String spelling, String value) {
     String name = ALIASES.getOrDefault(plain(spelling), plain(spelling));
+    if (name.equals("password") && !spelling.equalsIgnoreCase(name)) {
+      return false; // Whoever hides a URL's password knows it by this spelling alone.
+    }
     if (name.equals("requiressl")) {
       if (Boolean.parseBoolean(value)) {
         parameters.put("ssl", "true");

@@ -59,6 +59,7 @@ class ConnectionSettingsTest {
   @CsvSource({
     "mysql://app:s3cret@db/shop?sslmod=required, 'unknown parameter, sslmod'",
     "mysql://db/shop?Password=a&s3cret=b, unknown parameter",
+    "mysql://db/shop?pass_word=s3cret, unknown parameter",
     "mysql://app:a/s3cret@db/shop, has an @ after its host",
     "mysql://app:s3cret%@db/shop, two hex digits",
     "mysql://app:s3cret@db:99999/shop, 1 to 65535",
