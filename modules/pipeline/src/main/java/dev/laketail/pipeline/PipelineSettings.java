@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxRowsPerSecond the cap on rows copied from the source, or zero for none
  * @param state the folder of the local cache
  * @param tables by table name, with or without its schema
+ * @param appliesSchemaChanges whether they are approved without a review
  */
 public record PipelineSettings(
     List<String> include,
@@ -24,7 +25,9 @@ public record PipelineSettings(
     Path state,
     Duration commitInterval,
     @Nullable String hashKey,
-    Map<String, TableSettings> tables) {
+    Map<String, TableSettings> tables,
+    boolean appliesSchemaChanges,
+    VerifySchedule verify) {
 
   @Override
   public String toString() {

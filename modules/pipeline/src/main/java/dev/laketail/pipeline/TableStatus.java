@@ -2,6 +2,7 @@ package dev.laketail.pipeline;
 
 import dev.laketail.core.TableName;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param rawValues the values that their lake type could not hold
  * @param capturedAt the source's commit time of the last change in bronze
  * @param derivedAt the same for silver and history
- * @param problem why it is paused or blocked, and the remedy
+ * @param problem what needs a person, and the remedy
+ * @param gap the last gap, open or repaired
+ * @param waiting the schema changes that wait for a verdict
+ * @param verified the last verification
  */
 public record TableStatus(
     TableName table,
@@ -27,7 +31,22 @@ public record TableStatus(
     long rawValues,
     @Nullable Instant capturedAt,
     @Nullable Instant derivedAt,
-    @Nullable String problem) {
+    @Nullable String problem,
+    @Nullable GapStatus gap,
+    List<SchemaChange> waiting,
+    @Nullable Verified verified) {
+
+  /**
+   * A time in which the log did not tell everything.
+   *
+   * @param repairedAt null while it is open
+   * @param repairedRows the rows that the repair inserted, updated or deleted
+   */
+  public record GapStatus(
+      String reason, Instant foundAt, @Nullable Instant repairedAt, long repairedRows) {}
+
+  /** How many rows differed, and whether a repair has followed. */
+  public record Verified(Instant at, long differingRows, boolean repaired) {}
 
   /** What is being done for a table. */
   public enum Phase {
@@ -36,8 +55,12 @@ public record TableStatus(
     /** Its first snapshot is being read; silver and history are still empty. */
     COPYING,
     STREAMING,
+    /** Changes flow, and some rows may differ from the source until it has been read again. */
+    REPAIRING,
     /** Silver and history stand still, at a state that the source once had. */
     PAUSED,
+    /** The source no longer has it, and the lake keeps its data. */
+    DROPPED,
     /** It is in the lake and no longer selected. */
     LEFT_OUT
   }

@@ -64,7 +64,7 @@ public interface Source extends AutoCloseable {
    * @param anotherServer whether the log goes on from a server that has replaced the last, and may
    *     lack what copies have seen there since {@code stored}
    */
-  record Attachment(Position start, @Nullable String gap, boolean anotherServer) {}
+  record Attachment(Position start, @Nullable Gap gap, boolean anotherServer) {}
 
   /**
    * Makes the log carry these tables' changes from now on, if it does not already.
@@ -82,6 +82,21 @@ public interface Source extends AutoCloseable {
    */
   record Signed(@Nullable SourceTable table, String signature, Position position) {}
 
+  /** Like {@link #follow}, for tables that a gap has detached, with their last signatures. */
+  Map<TableName, Rejoined> rejoin(String lakeId, Map<TableName, String> signatures);
+
+  /**
+   * A table that may be followed again.
+   *
+   * @param definition null if the table is gone, or there is an obstacle
+   * @param obstacle the cause and the next step, if the table is there and cannot be followed
+   */
+  record Rejoined(
+      String signature,
+      @Nullable Definition definition,
+      Position position,
+      @Nullable String obstacle) {}
+
   /**
    * Looks for what has happened to tables outside the log since their signatures were taken.
    *
@@ -90,14 +105,20 @@ public interface Source extends AutoCloseable {
   Map<TableName, Drift> audit(String lakeId, Map<TableName, String> signatures);
 
   /**
-   * A change to a table that only the catalog shows.
+   * A change to a table that only the catalog shows. It is dropped if the log signs the table
+   * before it takes effect, and the next audit may then find it again.
    *
    * @param signature replaces the old one
-   * @param gap a sentence that says why the lake may now differ from the table; null if it cannot
-   * @param safeThrough the order up to which the log, as far as it has the old columns, is known to
-   *     be complete; zero if that is unknown
+   * @param definition null if the columns and the key are as they were
+   * @param gap null if the lake cannot differ from the table for this
+   * @param from it takes effect once the log has been read up to this order
    */
-  record Drift(String signature, @Nullable String gap, long safeThrough) {}
+  record Drift(String signature, @Nullable Definition definition, @Nullable Gap gap, long from) {}
+
+  /** Returns the keys that carry a table's changes over to others. They then follow its repairs. */
+  default List<Reference> referencesTo(TableName parent) {
+    return List.of();
+  }
 
   /**
    * Returns the tables in which a column's name may stand for another column than when they were
@@ -140,7 +161,8 @@ public interface Source extends AutoCloseable {
   void copyExactly(TableName table, List<SourceColumn> columns, RowSink sink);
 
   /**
-   * Reads the rows that have these keys, after the same wait as {@link #planCopy}.
+   * Reads the rows that have these values in an indexed set of columns, after the same wait as
+   * {@link #planCopy}.
    *
    * @param keys rows with one cell for each of {@code keyColumns}
    */
