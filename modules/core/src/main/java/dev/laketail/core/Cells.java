@@ -39,6 +39,10 @@ public final class Cells {
     return (row[at] & 0xff) <= LONG_VALUE;
   }
 
+  public static boolean isNull(byte[] row, int at) {
+    return row[at] == (byte) NULL;
+  }
+
   public static boolean isUnsent(byte[] row, int at) {
     return row[at] == (byte) UNSENT;
   }

@@ -8,6 +8,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,17 @@ public final class Values {
       case BINARY -> ByteBuffer.wrap(Cells.bytesValue(row, at));
       case LIST -> elements(type.elementOrThrow(), row, at);
     };
+  }
+
+  /** Returns a cell as people would write it. */
+  public static String text(ValueType type, byte[] row, int cell) {
+    Object value = of(type, row, cell);
+    if (value instanceof BigDecimal decimal) {
+      return decimal.toPlainString();
+    }
+    return type.equals(ValueType.BINARY) && value != null
+        ? "\\x" + HexFormat.of().formatHex(Cells.bytesValue(row, Cells.stored(row, cell)))
+        : String.valueOf(value);
   }
 
   public static Instant instant(long micros) {

@@ -2,6 +2,8 @@ package dev.laketail.lake;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.LaketailException.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,17 +15,18 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.Transactions;
-import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +112,11 @@ public final class LakeTable {
     return new TableContents(loaded().current(), loaded().io());
   }
 
+  /** Lists the files of the table as it is now, whoever has changed it. */
+  public synchronized List<LiveFile> liveFiles() {
+    return PositionDeletes.read(files(), contents(Expect.ANYTHING));
+  }
+
   /**
    * Lists all rows' whereabouts, and takes other engines' compactions so far as our own, so that
    * {@link Expect#UNTOUCHED} holds from here on.
@@ -134,11 +142,14 @@ public final class LakeTable {
     BaseTransaction transaction =
         (BaseTransaction)
             catalog
-                .buildTable(name, schema)
-                .withPartitionSpec(spec)
+                .buildTable(name, current == null ? new Schema() : current.schema())
                 .withProperties(PROPERTIES)
                 .createOrReplaceTransaction();
-    return new Draft(transaction.underlyingOps(), transaction.currentMetadata());
+    // Iceberg numbers a new schema's fields itself, but keeps the ids of names that it knows.
+    TableMetadata known = withSchema(transaction.currentMetadata(), schema);
+    return new Draft(
+        transaction.underlyingOps(),
+        known.buildReplacement(schema, spec, SortOrder.unsorted(), known.location(), Map.of()));
   }
 
   /** Creates the table from a draft, or replaces all that it held, in one commit. */
@@ -178,17 +189,51 @@ public final class LakeTable {
         });
   }
 
-  public synchronized void updateSchema(Consumer<UpdateSchema> change) {
-    Table table = new BaseTable(loaded(), name.toString());
-    table.refresh();
-    UpdateSchema update = table.updateSchema();
-    change.accept(update);
-    update.commit();
+  /**
+   * Gives the table these fields, under their ids, if it does not have them yet. Its files must be
+   * readable so. Columns that other engines have added stay.
+   */
+  public synchronized void adopt(Schema schema, Expect expectation) {
+    Schema present = loaded().current().schema();
+    List<Types.NestedField> fields = new ArrayList<>(schema.columns());
+    present.columns().stream()
+        .filter(field -> field.fieldId() > schema.highestFieldId())
+        .filter(field -> schema.caseInsensitiveFindField(field.name()) == null)
+        .forEach(fields::add);
+    Schema next = new Schema(fields);
+    if (!withoutComments(next).equals(withoutComments(present))) {
+      commit(
+          loaded(),
+          expectation,
+          Objects.requireNonNull(mark).progress(),
+          conditional -> {
+            TableMetadata base = conditional.refresh();
+            conditional.commit(base, withSchema(base, next));
+          });
+    }
   }
 
   @Override
   public String toString() {
     return name.toString();
+  }
+
+  private static Map<Integer, String> withoutComments(Schema schema) {
+    Map<Integer, String> fields = new HashMap<>();
+    schema
+        .idToName()
+        .forEach(
+            (id, path) -> {
+              Type type = schema.findType(id);
+              fields.put(id, path + " " + (type.isPrimitiveType() ? type : type.typeId()));
+            });
+    return fields;
+  }
+
+  private static TableMetadata withSchema(TableMetadata table, Schema schema) {
+    return TableMetadata.buildFrom(table)
+        .setCurrentSchema(schema, Math.max(table.lastColumnId(), schema.highestFieldId()))
+        .build();
   }
 
   private static void add(FileSet files, RowDelta delta) {

@@ -53,7 +53,7 @@ public final class Partitioning {
         continue;
       }
       String transform = call.group(1).toLowerCase(Locale.ROOT);
-      String column = lakeName.apply(call.group(3).strip());
+      String column = lakeName.apply(columnOf(term));
       String name = "_" + column + "_" + transform;
       boolean takesWidth = transform.equals("bucket") || transform.equals("truncate");
       if (takesWidth != (call.group(2) != null)) {
@@ -70,6 +70,12 @@ public final class Partitioning {
       }
     }
     return spec.build();
+  }
+
+  /** Returns the column that a term names. */
+  public static String columnOf(String term) {
+    Matcher call = TERM.matcher(term.strip());
+    return call.matches() ? call.group(3).strip() : term;
   }
 
   public boolean isPartitioned() {

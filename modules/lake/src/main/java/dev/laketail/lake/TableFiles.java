@@ -28,17 +28,28 @@ import org.apache.parquet.schema.MessageType;
 /** The files of a table as one version of its metadata lays them out. */
 public final class TableFiles {
   private final TableMetadata metadata;
+  private final Schema schema;
   private final FileIO io;
   private final LocationProvider locations;
 
   TableFiles(TableMetadata metadata, TableOperations operations) {
+    this(metadata, metadata.schema(), operations.io(), operations.locationProvider());
+  }
+
+  private TableFiles(TableMetadata metadata, Schema schema, FileIO io, LocationProvider locations) {
     this.metadata = metadata;
-    this.io = operations.io();
-    this.locations = operations.locationProvider();
+    this.schema = schema;
+    this.io = io;
+    this.locations = locations;
+  }
+
+  /** Reads and writes by another version of the table's schema. */
+  public TableFiles withSchema(Schema other) {
+    return new TableFiles(metadata, other, io, locations);
   }
 
   public Schema schema() {
-    return metadata.schema();
+    return schema;
   }
 
   public PartitionSpec spec() {

@@ -7,7 +7,7 @@ import dev.laketail.lake.FileSet;
 import dev.laketail.lake.Lake;
 import dev.laketail.lake.LakeSettings;
 import dev.laketail.lake.LakeTable;
-import dev.laketail.pipeline.bronze.SchemaBuilder;
+import dev.laketail.pipeline.schema.SchemaBuilder;
 import dev.laketail.pipeline.support.Json;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -65,7 +65,7 @@ final class CheckpointTable {
       String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
       Checkpoint first =
           new Checkpoint(Checkpoint.FORMAT, id, source, namespaces, null, 0, Checkpoint.Notes.NONE);
-      Schema schema = new SchemaBuilder(List.of()).add("unused", ValueType.INT).build();
+      Schema schema = new SchemaBuilder().add("unused", ValueType.INT).build();
       table.publish(
           table.draft(schema, PartitionSpec.unpartitioned()), FileSet.NONE, Json.write(first));
       stored = first;

@@ -71,7 +71,12 @@ final class FollowedTables {
 
   List<Checkpoint.Blocked> blocked() {
     return Stream.concat(
-            blocked.stream(), runs().stream().map(TableRun::blocked).filter(Objects::nonNull))
+            blocked.stream(),
+            runs.entrySet().stream()
+                .flatMap(
+                    each ->
+                        Stream.ofNullable(each.getValue().refusal())
+                            .map(problem -> new Checkpoint.Blocked(each.getKey(), problem))))
         .toList();
   }
 
@@ -132,7 +137,11 @@ final class FollowedTables {
         result.changed().add(plan);
       } else if (!stages.workshop().control().isStopping()) {
         BronzeState state =
-            BronzeState.initial(plan.definition(), signed.signature(), signed.position());
+            BronzeState.initial(
+                plan.definition(),
+                signed.signature(),
+                signed.position(),
+                source.describe(signed.position()));
         result.admitted().add(add(BronzeTable.create(stages.workshop().lake(), state), plan));
       }
     }
@@ -150,7 +159,7 @@ final class FollowedTables {
   }
 
   private TableRun add(BronzeTable table, TablePlan plan) {
-    TableRun run = new TableRun(table, plan.rules(), stages);
+    TableRun run = new TableRun(table, plan, stages);
     runs.put(table.definition().source().name(), run);
     return run;
   }

@@ -4,6 +4,8 @@ import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.TableName;
 import dev.laketail.core.Values;
+import dev.laketail.core.source.Definition;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener;
 import dev.laketail.core.source.LogStream;
 import dev.laketail.core.source.Position;
@@ -11,8 +13,10 @@ import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.pipeline.capture.OpenRound;
 import dev.laketail.pipeline.capture.Round;
+import dev.laketail.pipeline.repair.LiveTable;
 import dev.laketail.pipeline.support.Budget;
 import dev.laketail.pipeline.support.RunControl;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +25,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the log over one connection, and decides where each round ends. */
-final class LogFollower implements LogListener {
+final class LogFollower implements LogListener, LiveTable.Head {
   /** With no changes, the checkpoint moves once the log has grown this much, or after a while. */
   private static final long IDLE_LOG_BYTES = 1 << 20;
 
@@ -60,7 +64,7 @@ final class LogFollower implements LogListener {
     this.round = round;
     this.control = run.stages().workshop().control();
     this.budget = run.stages().workshop().budget();
-    this.awaitedOrders = run.stages().awaitedOrders();
+    this.awaitedOrders = run.stages().head().awaitedOrders();
     this.intervalNanos = run.settings().commitInterval().toNanos();
     this.idleIntervalNanos =
         Math.max(
@@ -108,16 +112,23 @@ final class LogFollower implements LogListener {
   }
 
   @Override
-  public void gap(TableName table, String reason) {
+  public void gap(TableName table, Gap gap) {
     if (!finished) {
-      round.gapIn(Objects.requireNonNull(transaction), table, reason);
+      round.gapIn(Objects.requireNonNull(transaction), table, gap);
     }
   }
 
   @Override
-  public void signed(TableName table, String signature) {
+  public void cascaded(TableName table, List<SourceColumn> columns, byte[] values, String reason) {
     if (!finished) {
-      round.sign(table, signature);
+      round.cascadedIn(Objects.requireNonNull(transaction), table, columns, values, reason);
+    }
+  }
+
+  @Override
+  public void signed(TableName table, String signature, @Nullable Definition definition) {
+    if (!finished) {
+      round.signIn(Objects.requireNonNull(transaction), table, signature, definition);
     }
   }
 
@@ -133,15 +144,39 @@ final class LogFollower implements LogListener {
     betweenTransactions();
   }
 
+  @Override
+  public OpenRound round() {
+    return round;
+  }
+
+  @Override
+  public Position position() {
+    return position;
+  }
+
+  @Override
+  public void commit() {
+    store(true);
+    run.committer().await();
+  }
+
   private void betweenTransactions() {
     if (finished) {
       return;
     }
     long now = System.nanoTime();
-    if (control.isStopping() || run.hasCaughtUp(position)) {
+    if (control.isStopping()) {
       control.rethrowFailure();
       endRound(true);
-      finished = control.isStopping() || round.awaitedOrder() == 0;
+      finished = true;
+      return;
+    }
+    run.upkeep().tick();
+    if (run.stages().head().hasErrands()) {
+      runErrands();
+    } else if (run.hasCaughtUp(position)) {
+      settleRound();
+      finished = round.awaitedOrder() == 0 && run.upkeep().settle();
     } else if (awaitedOrders.floor(position.order()) != null) {
       endRound(true);
     } else if (round.hasRecords()
@@ -153,14 +188,59 @@ final class LogFollower implements LogListener {
     }
   }
 
+  /** Stores all that is known by now, with the detached tables that can rejoin. */
+  private void settleRound() {
+    endRound(true);
+    run.committer().await();
+    round.rejoin(true);
+    commit();
+  }
+
+  private void runErrands() {
+    settleRound();
+    LogHead.Errand errand = run.stages().head().nextErrand();
+    if (errand == null) {
+      return;
+    }
+    boolean done;
+    try {
+      done = errand.work().test(this);
+    } catch (RuntimeException | Error e) {
+      errand.done().completeExceptionally(e);
+      if (e instanceof Error || e instanceof UncheckedIOException) {
+        throw e; // The round may hold half of it.
+      }
+      return;
+    }
+    try {
+      commit();
+      errand.done().complete(done);
+    } finally {
+      errand.done().cancel(false);
+    }
+  }
+
   private void endRound(boolean awaited) {
     awaitedOrders.headSet(position.order(), true).clear();
-    round.audit(source, checkpoint.lakeId());
+    round.audit(position);
     auditedNanos = System.nanoTime();
-    Round ended = round.end(position);
+    store(awaited);
     if (round.awaitedOrder() > 0) {
       awaitedOrders.add(round.awaitedOrder());
     }
+    boolean surveys = auditedNanos - surveyedNanos >= SURVEY_INTERVAL.toNanos();
+    if (round.hasDetached(surveys) && !control.isStopping()) {
+      run.committer().await();
+      round.rejoin(surveys);
+      store(true);
+    }
+    if (surveys && !control.isStopping()) {
+      lookAround();
+    }
+  }
+
+  private void store(boolean awaited) {
+    Round ended = round.end(position);
     if (head != null && head.order() <= position.order()) {
       caughtUpMicros = Math.max(caughtUpMicros, head.micros());
       head = null;
@@ -175,9 +255,6 @@ final class LogFollower implements LogListener {
       giveWayToLargeRows(ended);
     }
     run.caughtUp(caughtUpMicros);
-    if (auditedNanos - surveyedNanos >= SURVEY_INTERVAL.toNanos() && !control.isStopping()) {
-      lookAround();
-    }
   }
 
   private boolean isWorthStoring(Checkpoint next, boolean awaited) {
@@ -198,7 +275,7 @@ final class LogFollower implements LogListener {
   }
 
   private void awaitLargeRows() {
-    run.tables().runs().stream().filter(TableRun::hasLargeRows).forEach(TableRun::awaitDerived);
+    run.tables().runs().stream().filter(TableRun::hasLargeRows).forEach(TableRun::awaitIdle);
   }
 
   private void lookAround() {

@@ -14,6 +14,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -99,13 +102,51 @@ public final class Pipeline implements AutoCloseable {
    * @param once return when all three layers hold what the source had committed at the start
    */
   public void run(boolean once) {
+    run(once ? Upkeep.Mode.ONCE : Upkeep.Mode.LIVE, findings.known(), (server, upkeep) -> {});
+  }
+
+  /** Follows the log for as long as one request takes. A table that was left out stays so. */
+  Answer serve(Request request) {
+    List<String> leftOut = checkpoints.current().notes().leftOut();
+    List<TablePlan> plans =
+        findings.known().stream()
+            .filter(
+                plan ->
+                    !leftOut.contains(plan.definition().name())
+                        || request.tables().stream()
+                            .anyMatch(
+                                name ->
+                                    name.equals(plan.definition().name())
+                                        || Selection.names(name, plan.table())))
+            .toList();
+    AtomicReference<Answer> answer = new AtomicReference<>();
+    run(
+        Upkeep.Mode.REQUEST,
+        plans,
+        (server, upkeep) -> upkeep.serve(() -> answer.set(server.answer(request))));
+    Answer given = answer.get();
+    if (given == null) {
+      throw new CancellationException("the run was stopped");
+    }
+    return given;
+  }
+
+  private void run(
+      Upkeep.Mode mode, List<TablePlan> plans, BiConsumer<RequestServer, Upkeep> atStart) {
+    boolean once = mode != Upkeep.Mode.LIVE;
     Path state = settings.state().resolve(lakeId());
     try (Stages stages = new Stages(settings, source, lake, state, budget, control, once)) {
       LocalFile.deleteTree(stages.workshop().spillFolder());
       FollowedTables tables =
-          new FollowedTables(new Planner(settings, source, lake), stages, bronze, findings.known());
-      Run current = new Run(settings, checkpoints, stages, tables, findings.survey(), once);
+          new FollowedTables(new Planner(settings, source, lake), stages, bronze, plans);
+      if (settings.appliesSchemaChanges()) {
+        tables.runs().forEach(table -> Reviews.approveWaiting(table.bronze()));
+      }
+      Run current = new Run(settings, checkpoints, stages, tables, findings.survey(), mode);
       run = current;
+      RequestServer server = new RequestServer(tables, current.upkeep(), stages);
+      stages.startServing(server::listen);
+      atStart.accept(server, current.upkeep());
       control.guard(current::execute);
       control.guard(current.committer()::await);
       tables.runs().forEach(TableRun::finish);

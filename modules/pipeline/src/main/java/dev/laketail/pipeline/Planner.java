@@ -3,19 +3,23 @@ package dev.laketail.pipeline;
 import dev.laketail.core.Problem;
 import dev.laketail.core.TableName;
 import dev.laketail.core.source.Source;
+import dev.laketail.core.source.SourceColumn;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.lake.Lake;
 import dev.laketail.pipeline.bronze.BronzeState;
-import dev.laketail.pipeline.bronze.LakeNames;
-import dev.laketail.pipeline.bronze.TableDefinition;
 import dev.laketail.pipeline.capture.ProtectedColumns;
 import dev.laketail.pipeline.derive.DerivedTables;
+import dev.laketail.pipeline.schema.Column;
+import dev.laketail.pipeline.schema.LakeNames;
+import dev.laketail.pipeline.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,6 +35,9 @@ final class Planner {
   /** The tables that can be followed, and what the settings get wrong about others. */
   record Plans(List<TablePlan> tables, List<Problem> problems) {}
 
+  /** A table with protected columns. */
+  private record Origin(TableName table, List<SourceColumn> columns) {}
+
   Planner(PipelineSettings settings, Source source, @Nullable Lake lake) {
     this.settings = settings;
     this.selection = new Selection(settings, source);
@@ -42,10 +49,13 @@ final class Planner {
   }
 
   /** Plans the lake's tables that the settings still ask for. */
-  Plans planKnown(Collection<TableDefinition> known) {
+  Plans planKnown(Collection<BronzeState> known, Source.Survey survey) {
+    Map<TableName, SourceTable> present = new HashMap<>();
+    survey.tables().forEach(table -> present.put(table.name(), table));
     Plans plans = new Plans(new ArrayList<>(), new ArrayList<>());
     Set<TableName> planned = new HashSet<>();
-    for (TableDefinition definition : known) {
+    for (BronzeState state : known) {
+      TableDefinition definition = state.definition();
       TableName table = definition.source().name();
       TableSettings own = settingsOf(table);
       boolean wanted =
@@ -53,7 +63,7 @@ final class Planner {
       if (selection.test(table) && wanted && planned.add(table)) {
         try {
           requireOneEntry(table);
-          plans.tables().add(TablePlan.ofKnown(definition, own, settings.hashKey()));
+          plans.tables().add(TablePlan.ofKnown(state, own, settings.hashKey(), present.get(table)));
         } catch (Refusal e) {
           plans.problems().add(e.problem());
         }
@@ -110,17 +120,20 @@ final class Planner {
     if (plans.stream().allMatch(plan -> hasEntry(plan.table()))) {
       return new Plans(plans, List.of());
     }
-    List<SourceTable> origins = new ArrayList<>();
-    List<TableDefinition> moved = new ArrayList<>();
+    List<Origin> origins = new ArrayList<>();
+    List<BronzeState> moved = new ArrayList<>();
     if (settings.tables().values().stream().anyMatch(Planner::protects)) {
-      origins.addAll(source.tables(this::isProtected));
+      source
+          .tables(this::isProtected)
+          .forEach(table -> origins.add(new Origin(table.name(), table.columns())));
     }
     for (BronzeState state : known) {
-      if (state.definition().protection().protectsAny()) {
-        origins.add(state.definition().source());
+      if (state.layout().protectsAny()) {
+        origins.add(
+            new Origin(state.table(), state.layout().live().stream().map(Column::source).toList()));
       }
       if (ProtectedColumns.haveMoved(state, source)) {
-        moved.add(state.definition());
+        moved.add(state);
       }
     }
     Plans sorted = new Plans(new ArrayList<>(), new ArrayList<>());
@@ -132,26 +145,23 @@ final class Planner {
   }
 
   private Optional<Problem> doubtAbout(
-      SourceTable table, List<SourceTable> origins, List<TableDefinition> moved) {
+      SourceTable table, List<Origin> origins, List<BronzeState> moved) {
     List<String> alike =
         Stream.concat(
-                origins.stream().filter(origin -> ProtectedColumns.mayStemFrom(table, origin)),
+                origins.stream()
+                    .filter(origin -> ProtectedColumns.mayStemFrom(table, origin.columns()))
+                    .map(Origin::table),
                 moved.stream()
-                    .filter(known -> ProtectedColumns.mayBeIn(table, known))
-                    .map(TableDefinition::source))
-            .map(origin -> origin.name().toString())
+                    .filter(known -> ProtectedColumns.mayBeIn(table, known.layout()))
+                    .map(BronzeState::table))
+            .map(TableName::toString)
             .distinct()
             .sorted()
             .toList();
     if (alike.isEmpty() || hasEntry(table.name())) {
       return Optional.empty();
     }
-    return Optional.of(
-        Problem.error(
-            table.name(),
-            "%s may hold the protected columns of %s under a new name."
-                .formatted(table.name(), String.join(" or ", alike)),
-            "Give it an entry under `tables`, with its `exclude`, `columns` or `hash`, or {} for none."));
+    return Optional.of(ProtectedColumns.doubt(table.name(), String.join(" or ", alike)));
   }
 
   private boolean hasEntry(TableName table) {
@@ -180,8 +190,7 @@ final class Planner {
   }
 
   private TableSettings settingsOf(TableName table) {
-    TableSettings byName = settings.tables().getOrDefault(table.name(), TableSettings.DEFAULT);
-    return settings.tables().getOrDefault(table.toString(), byName);
+    return TableSettings.of(table, settings.tables());
   }
 
   private static String defaultName(SourceTable table) {

@@ -8,8 +8,8 @@ import dev.laketail.core.source.SourceTable;
 import dev.laketail.lake.Lake;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
-import dev.laketail.pipeline.bronze.LakeNames;
-import dev.laketail.pipeline.bronze.TableDefinition;
+import dev.laketail.pipeline.schema.LakeNames;
+import dev.laketail.pipeline.schema.TableDefinition;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -76,7 +76,8 @@ public final class Preflight {
               return planner.selection().test(table);
             });
     List<TableDefinition> known = bronze.stream().map(BronzeTable::definition).toList();
-    Planner.Plans kept = planner.planKnown(known);
+    List<BronzeState> states = bronze.stream().map(BronzeTable::state).toList();
+    Planner.Plans kept = planner.planKnown(states, survey);
     List<Problem> doubts = new ArrayList<>();
     if (survey.problems().stream().noneMatch(each -> each.blocks() && each.table() == null)) {
       preflight.checkSameSource(source, checkpoint);
@@ -89,7 +90,7 @@ public final class Preflight {
       List<String> names = known.stream().map(TableDefinition::name).toList();
       Planner.Plans fresh = planner.planNew(survey, followed, names);
       problems.addAll(fresh.problems());
-      List<BronzeState> states = bronze.stream().map(BronzeTable::state).toList();
+
       doubts.addAll(planner.withoutDoubtful(fresh.tables(), states, source).problems());
     }
     List<Problem> fatal = new ArrayList<>();
@@ -170,7 +171,7 @@ public final class Preflight {
       problems.add(
           Problem.error(
               null,
-              "The lake in %s follows %s, and %s keeps no log for it."
+              "The lake in %s follows %s, and %s is another database."
                   .formatted(settings.lake().path(), checkpoint.source(), source.describe()),
               "Correct the URL, or start another lake with --lake."));
     }

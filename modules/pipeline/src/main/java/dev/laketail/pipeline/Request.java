@@ -19,6 +19,8 @@ public record Request(
     VERIFY_AND_REPAIR,
     RESYNC,
     RESYNC_AND_ACCEPT,
+    /** Closes the gaps that are open, and opens none. */
+    REPAIR,
     REBUILD,
     APPROVE,
     REJECT;

@@ -60,7 +60,7 @@ final class RoundCommitter {
     checkpoints.store(next);
     acknowledge.accept(round.end());
     handovers.forEach(TableRun::take);
-    stages.captured(round.end());
+    stages.head().captured(round.end());
     tables.runs().stream().filter(run -> !run.hasBegun()).forEach(TableRun::wake);
   }
 }

@@ -2,19 +2,31 @@ package dev.laketail.pipeline;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogStream;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source;
+import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.capture.Backoff;
+import dev.laketail.pipeline.capture.Cascaded;
+import dev.laketail.pipeline.capture.Intake;
 import dev.laketail.pipeline.capture.OpenRound;
 import dev.laketail.pipeline.support.RunControl;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** One run of a pipeline: it connects to the log again and again until it is done. */
 final class Run {
+  private static final Gap LEFT_OUT =
+      new Gap(Gap.Kind.LOST, "It was left out of a run, so bronze lacks its changes since then.");
+  private static final Gap COPIED_ELSEWHERE =
+      new Gap(
+          Gap.Kind.SUSPECTED,
+          "Another server took over during its first copy, and may lack rows of it.");
+
   private final PipelineSettings settings;
   private final Source source;
   private final CheckpointTable checkpoints;
@@ -22,6 +34,7 @@ final class Run {
   private final FollowedTables tables;
   private final RoundCommitter committer;
   private final RunControl control;
+  private final Upkeep upkeep;
   private final boolean once;
   private List<TablePlan> waiting;
   private boolean started;
@@ -34,7 +47,7 @@ final class Run {
       Stages stages,
       FollowedTables tables,
       Source.Survey survey,
-      boolean once) {
+      Upkeep.Mode mode) {
     this.settings = settings;
     this.source = stages.copySite().source();
     this.checkpoints = checkpoints;
@@ -42,8 +55,9 @@ final class Run {
     this.tables = tables;
     this.committer = new RoundCommitter(checkpoints, tables, stages);
     this.control = stages.workshop().control();
-    this.once = once;
-    this.waiting = tables.planNew(survey);
+    this.upkeep = new Upkeep(tables, stages, settings.verify(), mode);
+    this.once = mode != Upkeep.Mode.LIVE;
+    this.waiting = mode == Upkeep.Mode.REQUEST ? List.of() : tables.planNew(survey);
   }
 
   void execute() {
@@ -61,7 +75,9 @@ final class Run {
 
   /** Whether a run that is to end by itself has read all it needs. */
   boolean hasCaughtUp(Position position) {
-    return position.order() >= targetOrder && tables.runs().stream().allMatch(TableRun::hasBegun);
+    return position.order() >= targetOrder
+        && tables.runs().stream().allMatch(TableRun::hasBegun)
+        && upkeep.isSettled();
   }
 
   /** Starts new tables, and returns those that another session is locking or still altering. */
@@ -78,7 +94,8 @@ final class Run {
 
   Checkpoint.Notes notes() {
     List<String> leftOut = tables.leftOut().stream().map(each -> each.definition().name()).toList();
-    return new Checkpoint.Notes(tables.blocked(), leftOut, null);
+    return new Checkpoint.Notes(
+        Stream.concat(tables.blocked().stream(), upkeep.blocked()).toList(), leftOut, null);
   }
 
   void caughtUp(long micros) {
@@ -113,6 +130,10 @@ final class Run {
     return committer;
   }
 
+  Upkeep upkeep() {
+    return upkeep;
+  }
+
   boolean once() {
     return once;
   }
@@ -123,8 +144,13 @@ final class Run {
       source.awaitAuditable(checkpoints.current().lakeId(), tableNames(), control::isStopping);
       targetOrder = source.headOrder();
     }
-    try (OpenRound round = newRound(start)) {
-      tables.runs().forEach(table -> round.follow(table.bronze()));
+    try (OpenRound round = newRound()) {
+      tables.runs().forEach(table -> round.follow(intakeOf(table)));
+      if (round.hasDetached(true)) {
+        round.rejoin(true);
+        committer.start(round.end(start), checkpoints.current(), any -> {});
+        committer.await();
+      }
       if (!started) {
         tables.runs().forEach(TableRun::start);
         started = true;
@@ -146,7 +172,7 @@ final class Run {
   private FollowedTables.Admission start(List<TablePlan> plans, OpenRound round) {
     FollowedTables.Admission result = tables.admit(plans, source, checkpoints.current().lakeId());
     for (TableRun table : result.admitted()) {
-      round.follow(table.bronze());
+      round.follow(intakeOf(table));
       table.start();
     }
     return result;
@@ -176,23 +202,27 @@ final class Run {
             tables.aheadOf(checkpoint.position()));
     Position start = attachment.start();
     Position stored = Objects.requireNonNullElse(checkpoint.position(), start);
+    Gap gap = attachment.gap();
+    if (gap != null || attachment.anotherServer()) {
+      stages.head().serverChanges().incrementAndGet();
+    }
     for (BronzeTable table : tables.leftOut()) {
-      try (OpenRound round = newRound(stored)) {
-        round.follow(table);
-        round.gapInAll("It was left out of a run, so bronze lacks its changes since then.");
-        round.end(stored).deliveries().forEach(each -> each.commit(stages.workshop().budget()));
+      boolean foreign = gap != null && gap.kind() == Gap.Kind.FOREIGN;
+      if (foreign || table.state().shape().link() == BronzeState.Link.FOLLOWED) {
+        try (OpenRound round = newRound()) {
+          round.follow(new Intake(table, TableSettings.DEFAULT, new Cascaded(false), false));
+          round.gapInAll(stored, gap != null ? gap : LEFT_OUT);
+          round.end(stored).deliveries().forEach(each -> each.commit(stages.workshop().budget()));
+        }
       }
     }
-    try (OpenRound round = newRound(stored)) {
-      if (attachment.gap() != null) {
-        tables.runs().forEach(table -> round.follow(table.bronze()));
-        round.gapInAll(attachment.gap());
-      } else if (attachment.anotherServer()) {
-        tables.runs().stream()
-            .filter(table -> table.mayHaveCopiedBeyond(stored))
-            .forEach(table -> round.follow(table.bronze()));
-        round.gapInAll("Another server took over during its first copy, and may lack rows of it.");
-      }
+    try (OpenRound round = newRound()) {
+      tables.runs().stream()
+          .filter(
+              table ->
+                  gap != null || (attachment.anotherServer() && table.mayHaveCopiedBeyond(stored)))
+          .forEach(table -> round.follow(intakeOf(table)));
+      round.gapInAll(stored, gap != null ? gap : COPIED_ELSEWHERE);
       // Stored even if it is the same, which fences any earlier run that is still alive.
       committer.start(
           round.end(start), checkpoint.at(start).with(source.describe(), notes()), any -> {});
@@ -207,7 +237,16 @@ final class Run {
     return names;
   }
 
-  private OpenRound newRound(Position start) {
-    return new OpenRound(start, settings.hashKey(), stages.workshop().spillFolder());
+  private Intake intakeOf(TableRun table) {
+    return new Intake(
+        table.bronze(), table.plan().settings(), table.cascaded(), settings.appliesSchemaChanges());
+  }
+
+  private OpenRound newRound() {
+    return new OpenRound(
+        source,
+        checkpoints.current().lakeId(),
+        settings.hashKey(),
+        stages.workshop().spillFolder());
   }
 }

@@ -1,6 +1,5 @@
 package dev.laketail.pipeline;
 
-import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source;
 import dev.laketail.lake.Lake;
 import dev.laketail.pipeline.capture.CopyLimits;
@@ -11,9 +10,8 @@ import dev.laketail.pipeline.support.RunControl;
 import dev.laketail.pipeline.support.Tasks;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /** The threads of a run. Each stage has its own, so that capture never waits for a table. */
 final class Stages implements AutoCloseable {
@@ -22,11 +20,12 @@ final class Stages implements AutoCloseable {
   private final ExecutorService chunks;
   private final ExecutorService deriving;
   private final ExecutorService shards;
+  private final ExecutorService repairing;
+  private final ExecutorService serving = Executors.newCachedThreadPool(Tasks.named("serve"));
   private final Workshop workshop;
   private final CopySite copySite;
   private final RunControl control;
-  private final NavigableSet<Long> awaitedOrders = new ConcurrentSkipListSet<>();
-  private volatile long capturedOrder;
+  private final LogHead head;
 
   Stages(
       PipelineSettings settings,
@@ -42,10 +41,21 @@ final class Stages implements AutoCloseable {
     this.chunks = Tasks.pool("chunk", connections);
     this.deriving = Tasks.pool("derive", budget.workers());
     this.shards = Tasks.pool("shard", budget.workers());
+    this.repairing = Tasks.pool("repair", connections);
     this.control = control;
+    this.head = new LogHead(control);
     this.workshop = new Workshop(lake, state, budget, shards, control);
     CopyLimits limits = new CopyLimits(connections, settings.maxRowsPerSecond(), control);
-    this.copySite = new CopySite(source, limits, chunks, budget, control, settings.hashKey(), once);
+    this.copySite =
+        new CopySite(
+            source,
+            limits,
+            chunks,
+            budget,
+            control,
+            settings.hashKey(),
+            once,
+            () -> head.catchUp(source));
   }
 
   Workshop workshop() {
@@ -68,22 +78,26 @@ final class Stages implements AutoCloseable {
     deriving.execute(work);
   }
 
-  /** A round ends as soon as the log has passed one of these. */
-  NavigableSet<Long> awaitedOrders() {
-    return awaitedOrders;
+  ExecutorService repairing() {
+    return repairing;
   }
 
-  /** Every bronze table is complete up to this order. */
-  long capturedOrder() {
-    return capturedOrder;
+  void startRepairing(Runnable work) {
+    repairing.execute(() -> control.guard(work));
   }
 
-  void captured(Position position) {
-    capturedOrder = position.order();
+  /** Starts work that may wait for long, on a thread of its own. */
+  void startServing(Runnable work) {
+    serving.execute(() -> control.guard(work));
+  }
+
+  LogHead head() {
+    return head;
   }
 
   @Override
   public void close() {
-    List.of(capturing, copying, chunks, deriving, shards).forEach(ExecutorService::shutdown);
+    List.of(capturing, copying, chunks, deriving, shards, repairing, serving)
+        .forEach(ExecutorService::shutdown);
   }
 }

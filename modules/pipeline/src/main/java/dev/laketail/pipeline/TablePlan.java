@@ -1,38 +1,43 @@
 package dev.laketail.pipeline;
 
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Position;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.core.source.SourceTable;
-import dev.laketail.pipeline.bronze.LakeColumn;
-import dev.laketail.pipeline.bronze.Protection;
-import dev.laketail.pipeline.bronze.TableDefinition;
+import dev.laketail.lake.Partitioning;
+import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.capture.ColumnHasher;
 import dev.laketail.pipeline.derive.DeriveRules;
+import dev.laketail.pipeline.schema.Column;
+import dev.laketail.pipeline.schema.LakeColumn;
+import dev.laketail.pipeline.schema.Layout;
+import dev.laketail.pipeline.schema.Pause;
+import dev.laketail.pipeline.schema.Protection;
+import dev.laketail.pipeline.schema.TableDefinition;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.UUID;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A table's settings, checked against its columns. What does not fit throws a {@link Refusal}. */
-record TablePlan(TableDefinition definition, DeriveRules rules) {
+record TablePlan(TableDefinition definition, TableSettings settings) {
+  private static final String AFRESH =
+      "Restore the setting, or copy the table afresh under a new name with `as`.";
 
   static TablePlan ofNew(
       SourceTable source, String name, TableSettings settings, @Nullable String hashKey) {
-    Protection protection = protection(source, settings, hashKey);
-    List<LakeColumn> columns = TableDefinition.newColumns(List.of(), source.columns(), protection);
-    if (columns.isEmpty()) {
-      throw new Refusal(
-          source.name(), "has no column to capture.", "Leave it out with source.exclude.");
-    }
+    Protection protection = protection(source.name(), settings, hashKey);
+    List<LakeColumn> columns = TableDefinition.captured(source, protection);
     // Chunks are mended by the log, and by reading single rows again: both go by the source's key.
     boolean mendable =
         !source.key().isEmpty()
             && source.key().equals(source.identity())
-            && key(source, settings).equals(source.key())
+            && (settings.key().isEmpty() || sorted(settings.key()).equals(sorted(source.key())))
             && Collections.disjoint(source.key(), protection.hash());
-    return withRules(
+    TableDefinition definition =
         new TableDefinition(
             UUID.randomUUID().toString(),
             source,
@@ -40,28 +45,58 @@ record TablePlan(TableDefinition definition, DeriveRules rules) {
             settings.lakeName() != null,
             protection,
             !mendable,
-            columns),
-        settings);
+            columns);
+    BronzeState state = BronzeState.initial(definition, "", new Position(0, ""), "");
+    requireColumns(state, settings, namesOf(source));
+    if (columns.isEmpty()) {
+      throw new Refusal(
+          source.name(), "has no column to capture.", "Leave it out with source.exclude.");
+    }
+    return checked(state, settings);
   }
 
+  /**
+   * Plans a table that the lake has.
+   *
+   * @param now the table at the source, if that was asked; it may be ahead of the lake
+   */
   static TablePlan ofKnown(
-      TableDefinition definition, TableSettings settings, @Nullable String hashKey) {
-    SourceTable source = definition.source();
-    Protection protection = protection(source, settings, hashKey);
-    String afresh = "Restore the setting, or copy the table afresh under a new name with `as`.";
-    if (!Objects.equals(protection.keyFingerprint(), definition.protection().keyFingerprint())
-        && protection.hash().equals(definition.protection().hash())) {
-      throw new Refusal(source.name(), "was hashed with another hash_key.", afresh);
+      BronzeState state,
+      TableSettings settings,
+      @Nullable String hashKey,
+      @Nullable SourceTable now) {
+    TableName table = state.table();
+    Layout layout = state.layout();
+    Protection stored = state.definition().protection();
+    Protection asked = protection(table, settings, hashKey);
+    if (now != null) {
+      requireColumns(state, settings, namesOf(now));
     }
-    if (!protection.equals(definition.protection())) {
-      throw new Refusal(
-          source.name(), "is in the lake with another `exclude`, `columns` or `hash`.", afresh);
+    if (!asked.exclude().equals(stored.exclude())
+        || !asked.only().equals(stored.only())
+        || !asked.hash().equals(stored.hash())) {
+      layout.live().forEach(column -> requireSameProtection(state, column, asked, now));
     }
-    if (!definition.exactCopy() && !key(source, settings).equals(source.key())) {
-      throw new Refusal(
-          source.name(), "was copied by its primary key, so `key` cannot change.", afresh);
+    if (layout.read().stream().anyMatch(Column::hashed)) {
+      if (hashKey == null || !ColumnHasher.fingerprint(hashKey).equals(stored.keyFingerprint())) {
+        throw new Refusal(table, "was hashed with another hash_key.", AFRESH);
+      }
+      return checked(
+          state.withProtection(
+              new Protection(asked.only(), asked.exclude(), asked.hash(), stored.keyFingerprint())),
+          settings);
     }
-    return withRules(definition, settings);
+
+    return checked(state.withProtection(asked), settings);
+  }
+
+  /** Plans a table for deriving alone, which takes nothing from the source. */
+  static TablePlan ofStored(BronzeState state, TableSettings settings) {
+    requireColumns(
+        state,
+        settings,
+        state.layout().live().stream().map(column -> column.source().name()).toList());
+    return checked(state, settings);
   }
 
   /** Whether the plan still holds for the table as it is now. */
@@ -77,59 +112,30 @@ record TablePlan(TableDefinition definition, DeriveRules rules) {
     return definition.source().name();
   }
 
-  private static TablePlan withRules(TableDefinition definition, TableSettings settings) {
-    SourceTable source = definition.source();
-    List<String> key = key(source, settings);
-    boolean filtersHistory = !settings.track().isEmpty() || !settings.ignore().isEmpty();
-    if (key.isEmpty() && (settings.softDeletes() || filtersHistory)) {
-      throw new Refusal(
-          source.name(),
-          "has no key, so soft deletes and tracked or ignored columns have no row to follow.",
-          "Name its unique columns with `key`.");
-    }
-    List<Integer> tracked = numbers(definition, settings.track(), "history.track");
-    List<Integer> ignored =
-        tracked.isEmpty()
-            ? numbers(definition, settings.ignore(), "history.ignore")
-            : IntStream.range(0, definition.columns().size())
-                .boxed()
-                .filter(column -> !tracked.contains(column))
-                .toList();
-    DeriveRules rules =
-        new DeriveRules(
-            definition.id(),
-            definition.columns(),
-            numbers(definition, key, "its key"),
-            numbers(definition, source.identity(), "its replica identity"),
-            ignored,
-            settings.softDeletes(),
-            settings.history(),
-            settings.partitionBy());
-    try {
-      rules.partitionSpec(rules.silverSchema());
-    } catch (RuntimeException e) {
-      throw new Refusal(
-          source.name(),
-          "cannot be partitioned as `partition_by` says: " + e.getMessage() + ".",
-          "Correct it.");
-    }
-    return new TablePlan(definition, rules);
+  DeriveRules rules(BronzeState state) {
+    return RuleBook.rules(state, settings);
   }
 
-  private static List<String> key(SourceTable source, TableSettings settings) {
-    boolean same = sorted(settings.key()).equals(sorted(source.key()));
-    return settings.key().isEmpty() || same ? source.key() : settings.key();
+  /** What a later change of the schema brings about pauses only that table. */
+  private static TablePlan checked(BronzeState state, TableSettings settings) {
+    DeriveRules rules = RuleBook.rules(state, settings);
+    if (!state.definition().exactCopy() && rules.keyings().get(0).declared()) {
+      throw new Refusal(
+          state.table(), "was copied by its primary key, so `key` cannot change.", AFRESH);
+    }
+    Pause obstacle = rules.obstacle();
+    if (obstacle != null && obstacle.order() == 0 && state.shape().versions().isEmpty()) {
+      throw new Refusal(
+          state.table(), obstacle.reason().substring("It ".length()), "Correct its settings.");
+    }
+    return new TablePlan(state.definition(), settings);
   }
 
   private static Protection protection(
-      SourceTable source, TableSettings settings, @Nullable String hashKey) {
-    settings.columns().forEach(column -> requireColumn(source, column, "columns"));
-    settings.exclude().forEach(column -> requireColumn(source, column, "exclude"));
-    settings.hash().forEach(column -> requireColumn(source, column, "hash"));
+      TableName table, TableSettings settings, @Nullable String hashKey) {
     boolean hashes = !settings.hash().isEmpty();
     if (hashes && (hashKey == null || hashKey.isEmpty())) {
-      throw new Refusal(
-          source.name(), "has columns to hash, and there is no key.", "Set hash_key.");
+      throw new Refusal(table, "has columns to hash, and there is no key.", "Set hash_key.");
     }
     return new Protection(
         sorted(settings.columns()),
@@ -138,30 +144,59 @@ record TablePlan(TableDefinition definition, DeriveRules rules) {
         hashes && hashKey != null ? ColumnHasher.fingerprint(hashKey) : null);
   }
 
-  private static List<Integer> numbers(
-      TableDefinition definition, List<String> names, String setting) {
-    List<String> captured =
-        definition.columns().stream().map(column -> column.source().name()).toList();
-    for (String name : names) {
-      requireColumn(definition.source(), name, setting);
-      if (!captured.contains(name)) {
-        throw new Refusal(
-            definition.source().name(),
-            "needs the column %s for %s, and it is left out.".formatted(name, setting),
-            "Capture it, or `hash` it.");
-      }
+  /** A column that the source no longer has under its name keeps its protection, named or not. */
+  private static void requireSameProtection(
+      BronzeState state, Column column, Protection asked, @Nullable SourceTable now) {
+    Layout layout = state.layout();
+    Predicate<List<String>> names =
+        list -> list.stream().anyMatch(name -> column.equals(layout.find(name)));
+    boolean captured =
+        (asked.only().isEmpty() || names.test(asked.only())) && !names.test(asked.exclude());
+    boolean gone = now != null && !namesOf(now).contains(column.source().name());
+    if (!gone
+        && (captured != column.isCaptured()
+            || (captured && names.test(asked.hash()) != column.hashed()))) {
+      throw new Refusal(
+          state.table(), "is in the lake with another `exclude`, `columns` or `hash`.", AFRESH);
     }
-    return names.stream().map(captured::indexOf).distinct().sorted().toList();
   }
 
-  private static void requireColumn(SourceTable source, String column, String setting) {
-    List<String> names = source.columns().stream().map(SourceColumn::name).toList();
-    if (!names.contains(column)) {
-      throw new Refusal(
-          source.name(),
-          "has no column %s, which is named in %s.".formatted(column, setting),
-          "Its columns are " + String.join(", ", names) + ".");
-    }
+  /** A name may be one that a column has, or has had. */
+  private static void requireColumns(
+      BronzeState state, TableSettings settings, List<String> present) {
+    Map<String, List<String>> named = new LinkedHashMap<>();
+    named.put("columns", settings.columns());
+    named.put("exclude", settings.exclude());
+    named.put("hash", settings.hash());
+    named.put("its key", settings.key());
+    named.put("history.track", settings.track());
+    named.put("history.ignore", settings.ignore());
+    named.put("partition_by", settings.partitionBy().stream().map(Partitioning::columnOf).toList());
+    Layout layout = state.layout();
+    named.forEach(
+        (setting, names) -> {
+          for (String name : names) {
+            Column column = layout.find(name);
+            if (column == null && !present.contains(name)) {
+              throw new Refusal(
+                  state.table(),
+                  "has no column %s, which is named in %s.".formatted(name, setting),
+                  "Its columns are " + String.join(", ", present) + ".");
+            }
+            if (column != null
+                && !column.isCaptured()
+                && setting.matches("history.*|partition_by")) {
+              throw new Refusal(
+                  state.table(),
+                  "needs the column %s for %s, and it is left out.".formatted(name, setting),
+                  "Capture it, or `hash` it.");
+            }
+          }
+        });
+  }
+
+  private static List<String> namesOf(SourceTable table) {
+    return table.columns().stream().map(SourceColumn::name).toList();
   }
 
   private static List<String> sorted(List<String> names) {

@@ -1,6 +1,8 @@
 package dev.laketail.pipeline;
 
+import dev.laketail.core.TableName;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,4 +30,9 @@ public record TableSettings(
       new TableSettings(
           null, List.of(), false, List.of(), List.of(), List.of(), List.of(), true, List.of(),
           List.of());
+
+  /** An entry with the table's schema replaces one without. */
+  static TableSettings of(TableName table, Map<String, TableSettings> entries) {
+    return entries.getOrDefault(table.toString(), entries.getOrDefault(table.name(), DEFAULT));
+  }
 }

@@ -49,10 +49,11 @@ class DeriverTest {
     BronzeState.Copy empty = new BronzeState.Copy(List.of(), 0, 0, 1L);
     bronze =
         BronzeTable.create(
-            lake, BronzeState.initial(plan.definition(), "", new Position(1, "")).withCopy(empty));
+            lake,
+            BronzeState.initial(plan.definition(), "", new Position(1, ""), "").withCopy(empty));
     Workshop workshop =
         new Workshop(lake, folder.resolve("state"), BUDGET, Runnable::run, new RunControl());
-    deriver = new Deriver(bronze, plan.rules(), workshop);
+    deriver = new Deriver(bronze, plan::rules, workshop);
     arrive(write(Op.INSERT, 10, 1, "a"), write(Op.INSERT, 11, 2, "x"));
     firstSnapshot = oldestAncestor();
   }
@@ -131,7 +132,13 @@ class DeriverTest {
       Arrays.stream(changes).forEach(log::add);
       Delivery delivery =
           new Delivery(
-              bronze, log, changes.length, new Position(1, ""), 1, bronze.state().shape(), null);
+              bronze,
+              log,
+              changes.length,
+              new Position(1, ""),
+              1,
+              bronze.state().shape(),
+              gaps -> gaps);
       assertThat(deriver.advance(Long.MAX_VALUE, List.of(delivery.commit(BUDGET))))
           .isInstanceOf(Deriver.Done.class);
     }

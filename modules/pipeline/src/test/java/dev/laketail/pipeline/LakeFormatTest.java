@@ -25,13 +25,19 @@ class LakeFormatTest {
       "scale":0}}],"key":["id"],"identity":["id"],"unlogged":[],"estimatedRows":5},"name":"t",
       "aliased":false,"protection":{"only":[],"exclude":[],"hash":[]},"exactCopy":false,
       "columns":[{"source":{"name":"id","type":{"kind":"LONG","precision":0,"scale":0}},
-      "name":"id","hashed":false}]},"shape":{"signature":"s","logged":[],"added":[{"source":
+      "name":"id","hashed":false}]},"entered":{"order":30,"micros":5,"position":"p"},
+      "shape":{"signature":"s","versions":[{"place":{"order":50,"rowOrder":-1},"micros":6,
+      "position":"q","key":[0],"identity":[0],"edits":[{"kind":"ADD","column":1,"source":
       {"name":"a b","type":{"kind":"LIST","precision":0,"scale":0,"element":{"kind":"DECIMAL",
-      "precision":9,"scale":2}}},"name":"a_b","hashed":false}],"withheld":false},
+      "precision":9,"scale":2}}},"lakeName":"a_b","hashed":false,"automatic":false}]}],
+      "link":"DETACHED","obstacle":"No grant.","interjections":2},"verdicts":{"0":"APPROVED"},
       "copy":{"pending":[],"rows":5,"order":0,"begin":40},
       "log":{"batch":3,"position":{"order":90,"token":"t"},"changes":2,"micros":7},
       "totals":{"lastBatch":3,"records":8,"rawValues":1,"largestRowBytes":20},
-      "gap":{"order":80,"reason":"Gap."},"stop":{"order":70,"reason":"Twice.","rules":"r"}}
+      "gaps":{"count":3,"repaired":1,"lastWhole":2,"lastUnexplained":2,"reason":"Purged.",
+      "foundMicros":8,"objection":"Too much.","accepted":false,"repairOrder":60,"repairMicros":7,
+      "repairedRows":4},"verified":{"micros":9,"differingRows":1,"repaired":true},
+      "damage":{"order":80,"reason":"Rolled back."},"stop":{"order":70,"reason":"Twice.","rules":"r"}}
       """;
 
   private static final String DERIVED =
@@ -46,7 +52,7 @@ class LakeFormatTest {
     assertRoundTrip(DERIVED, DeriveProgress.class);
     BronzeState bronze = assertRoundTrip(BRONZE, BronzeState.class);
 
-    assertThat(bronze.shape().added().get(0).type())
+    assertThat(bronze.registry().shown().get(1).column().type())
         .isEqualTo(ValueType.listOf(ValueType.decimal(9, 2)));
     assertThat(bronze.pause().order()).isEqualTo(70);
   }

@@ -127,6 +127,11 @@ final class SimulatedSource implements Source {
   }
 
   @Override
+  public Map<TableName, Rejoined> rejoin(String lakeId, Map<TableName, String> signatures) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
   public Map<TableName, Drift> audit(String lakeId, Map<TableName, String> signatures) {
     faults.maybeDisconnect();
     return Map.of();

@@ -89,7 +89,9 @@ final class Simulation {
         state,
         Duration.ofHours(1),
         null,
-        settings);
+        settings,
+        false,
+        VerifySchedule.DAILY);
   }
 
   /** Returns false if the run crashed. */

@@ -19,6 +19,11 @@ public interface Source extends AutoCloseable {
   /** Names the database for people, without any secret. */
   String describe();
 
+  /** Names a position as a change's {@code _source} would. */
+  default String describe(Position position) {
+    return position.token();
+  }
+
   /** Whether a table is followed without a setting that names its schema. */
   default boolean selectsByDefault(TableName table) {
     return true;

@@ -19,11 +19,13 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.api.PrimitiveConverter;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a Parquet file of any writer back into rows, the reverse of {@link ChunkEncoder}. Columns
- * are matched by field id, and one that the file lacks is NULL.
+ * are matched by field id, one that the file lacks is NULL, and a float is widened where a double
+ * is wanted.
  */
 public final class RowReader implements AutoCloseable {
   private static final PrimitiveConverter UNUSED = new PrimitiveConverter() {};
@@ -31,10 +33,29 @@ public final class RowReader implements AutoCloseable {
   private final ParquetFileReader file;
   private final List<List<ColumnDescriptor>> parts;
   private final Map<Integer, ColumnDescriptor> stored = new HashMap<>();
-  private final List<List<@Nullable ColumnReader>> readers = new ArrayList<>();
+  private final List<@Nullable Leaf[]> readers = new ArrayList<>();
   private final RowBuilder row = new RowBuilder();
   private final RowBuilder elements = new RowBuilder();
   private long rowsLeftInGroup;
+
+  /** A column of the open row group, with what each of its cells would otherwise look up. */
+  private record Leaf(
+      ColumnReader reader,
+      PrimitiveTypeName type,
+      boolean doubles,
+      boolean repeated,
+      int nullLevel,
+      int valueLevel) {
+    static Leaf of(ColumnDescriptor stored, ColumnDescriptor wanted, PageReadStore pages) {
+      return new Leaf(
+          new ColumnReaderImpl(stored, pages.getPageReader(stored), UNUSED, null),
+          stored.getPrimitiveType().getPrimitiveTypeName(),
+          wanted.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.DOUBLE,
+          stored.getMaxRepetitionLevel() > 0,
+          LeafValues.nullLevel(stored),
+          stored.getMaxDefinitionLevel());
+    }
+  }
 
   /** Each part is a list of leaves that are read into a row of their own. */
   public RowReader(InputFile input, List<List<ColumnDescriptor>> parts) {
@@ -67,11 +88,11 @@ public final class RowReader implements AutoCloseable {
     rowsLeftInGroup--;
     for (int part = 0; part < rows.length; part++) {
       boolean present = true;
-      for (ColumnReader reader : readers.get(part)) {
-        if (reader == null) {
+      for (Leaf leaf : readers.get(part)) {
+        if (leaf == null) {
           row.addNull();
         } else {
-          present = readCell(reader);
+          present = readCell(leaf);
         }
       }
       rows[part] = present ? row.build() : null;
@@ -104,55 +125,59 @@ public final class RowReader implements AutoCloseable {
     }
     rowsLeftInGroup = pages.getRowCount();
     for (List<ColumnDescriptor> part : parts) {
-      List<@Nullable ColumnReader> ofPart = new ArrayList<>();
-      for (ColumnDescriptor wanted : part) {
-        ColumnDescriptor leaf = stored.get(fieldId(wanted));
-        ofPart.add(
-            leaf == null
-                ? null
-                : new ColumnReaderImpl(leaf, pages.getPageReader(leaf), UNUSED, null));
+      @Nullable Leaf[] leaves = new Leaf[part.size()];
+      for (int i = 0; i < leaves.length; i++) {
+        ColumnDescriptor found = stored.get(fieldId(part.get(i)));
+        leaves[i] = found == null ? null : Leaf.of(found, part.get(i), pages);
       }
-      readers.add(ofPart);
+      readers.add(leaves);
     }
     return true;
   }
 
   /** Returns false if the struct around the cell is NULL. */
-  private boolean readCell(ColumnReader reader) {
-    ColumnDescriptor leaf = reader.getDescriptor();
+  private boolean readCell(Leaf leaf) {
+    ColumnReader reader = leaf.reader();
     int level = reader.getCurrentDefinitionLevel();
-    int nullLevel = LeafValues.nullLevel(leaf);
-    if (leaf.getMaxRepetitionLevel() == 0 || level <= nullLevel) {
-      readValue(reader, row);
-    } else if (level == nullLevel + 1) {
+    if (!leaf.repeated() || level <= leaf.nullLevel()) {
+      readValue(leaf, row);
+    } else if (level == leaf.nullLevel() + 1) {
       row.addBytes(new byte[0]);
       reader.consume();
     } else {
       do {
-        readValue(reader, elements);
+        readValue(leaf, elements);
       } while (reader.getCurrentRepetitionLevel() > 0);
       row.addBytes(elements.build());
     }
-    return level >= nullLevel;
+    return level >= leaf.nullLevel();
   }
 
-  private static void readValue(ColumnReader reader, RowBuilder out) {
-    ColumnDescriptor leaf = reader.getDescriptor();
-    if (reader.getCurrentDefinitionLevel() < leaf.getMaxDefinitionLevel()) {
+  private static void readValue(Leaf leaf, RowBuilder out) {
+    ColumnReader reader = leaf.reader();
+    if (reader.getCurrentDefinitionLevel() < leaf.valueLevel()) {
       out.addNull();
     } else {
-      switch (leaf.getPrimitiveType().getPrimitiveTypeName()) {
+      switch (leaf.type()) {
         case BOOLEAN -> out.addBoolean(reader.getBoolean());
         case INT32 -> out.addLong(reader.getInteger());
         case INT64 -> out.addLong(reader.getLong());
-        case FLOAT -> out.addFloat(reader.getFloat());
+        case FLOAT -> addFloat(reader.getFloat(), leaf.doubles(), out);
         case DOUBLE -> out.addDouble(reader.getDouble());
         case BINARY -> addBytes(reader.getBinary().toByteBuffer(), out);
         case FIXED_LEN_BYTE_ARRAY -> out.addUnscaled(new BigInteger(reader.getBinary().getBytes()));
-        case INT96 -> throw new IllegalArgumentException("not a lake type: " + leaf);
+        case INT96 -> throw new IllegalArgumentException("not a lake type: " + leaf.type());
       }
     }
     reader.consume();
+  }
+
+  private static void addFloat(float value, boolean asDouble, RowBuilder out) {
+    if (asDouble) {
+      out.addDouble(value);
+    } else {
+      out.addFloat(value);
+    }
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Pages are read onto the heap.

@@ -2,8 +2,12 @@ package dev.laketail.pipeline.bronze;
 
 import dev.laketail.core.ValueType;
 import dev.laketail.lake.TableFiles;
+import dev.laketail.pipeline.schema.LakeColumn;
+import dev.laketail.pipeline.schema.Layout;
+import dev.laketail.pipeline.schema.SchemaBuilder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.MessageType;
@@ -21,16 +25,20 @@ record BronzeLayout(
   static final String ROW_ORDER = "_row_order";
   static final String BATCH = "_batch";
   static final String OP = "_op";
+  static final String ORIGIN = "_origin";
   static final String BEFORE = "_before";
 
   /** The cells of a header, which all changes of one kind in one transaction share. */
   static final List<String> HEADER =
-      List.of(COMMIT_ORDER, BATCH, OP, "_committed_at", "_source", "_origin", "_ingested_at");
+      List.of(COMMIT_ORDER, BATCH, OP, "_committed_at", "_source", ORIGIN, "_ingested_at");
 
-  static Schema schema(List<LakeColumn> columns) {
-    return new SchemaBuilder(columns)
+  static Schema schema(Layout layout) {
+    List<LakeColumn> columns = layout.bronzeColumns();
+    SchemaBuilder schema = new SchemaBuilder();
+    IntStream.range(0, columns.size()).forEach(slot -> schema.add(slot, columns.get(slot)));
+    return schema
         .add(OP, ValueType.STRING)
-        .add("_origin", ValueType.STRING)
+        .add(ORIGIN, ValueType.STRING)
         .add(COMMIT_ORDER, ValueType.LONG)
         .add(ROW_ORDER, ValueType.LONG)
         .add("_committed_at", ValueType.TIMESTAMPTZ)
@@ -43,8 +51,9 @@ record BronzeLayout(
         .build();
   }
 
-  /** Lays out the first columns of a table; {@code _before} always has them all. */
-  static BronzeLayout of(TableFiles table, List<LakeColumn> columns) {
+  /** Lays out the columns of a table that has the layout's {@link #schema}. */
+  static BronzeLayout of(TableFiles table, Layout layout) {
+    List<LakeColumn> columns = layout.bronzeColumns();
     List<String> names = new ArrayList<>(columns.stream().map(LakeColumn::name).toList());
     names.addAll(HEADER);
     names.addAll(List.of(ROW_ORDER, "_unsent", "_raw", BEFORE));

@@ -5,6 +5,7 @@ import static org.apache.iceberg.expressions.Expressions.equal;
 import static org.apache.iceberg.expressions.Expressions.greaterThan;
 import static org.apache.iceberg.expressions.Expressions.greaterThanOrEqual;
 import static org.apache.iceberg.expressions.Expressions.lessThanOrEqual;
+import static org.apache.iceberg.expressions.Expressions.or;
 
 import dev.laketail.core.Cells;
 import dev.laketail.core.Change;
@@ -13,6 +14,7 @@ import dev.laketail.core.Stamp;
 import dev.laketail.lake.TableContents;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.lake.parquet.RowReader;
+import dev.laketail.pipeline.schema.LakeColumn;
 import dev.laketail.pipeline.support.Budget;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -31,7 +33,7 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.column.ColumnDescriptor;
 
-/** Reads a bronze table back as changes of its first columns, also after others compacted it. */
+/** Reads a bronze table back as changes, also after others compacted it. */
 public final class BronzeReader {
   private static final Map<String, Op> OPS =
       Arrays.stream(Op.values()).collect(Collectors.toMap(Op::code, op -> op));
@@ -40,10 +42,11 @@ public final class BronzeReader {
   private final TableFiles table;
   private final BronzeState state;
   private final BronzeLayout layout;
+  private final List<LakeColumn> slots;
   private final Budget budget;
   private final Path spillFolder;
 
-  private record Header(Op op, Stamp stamp, long batch) {
+  private record Header(Op op, Stamp stamp, long batch, boolean repairs) {
     static Header of(byte[] row) {
       return new Header(
           OPS.getOrDefault(Cells.stringValue(row, Cells.offsetOf(row, 2)), Op.GAP),
@@ -51,7 +54,8 @@ public final class BronzeReader {
               Cells.longValue(row, 0),
               Cells.longValue(row, Cells.offsetOf(row, 3)),
               Cells.stringValue(row, Cells.offsetOf(row, 4))),
-          Cells.longValue(row, Cells.offsetOf(row, 1)));
+          Cells.longValue(row, Cells.offsetOf(row, 1)),
+          Origin.of(row, Cells.offsetOf(row, 5)) == Origin.REPAIR);
     }
   }
 
@@ -64,17 +68,19 @@ public final class BronzeReader {
     this.contents = contents;
     this.table = table;
     this.state = state;
-    this.layout = BronzeLayout.of(table, state.definition().columns());
+    this.layout = BronzeLayout.of(table, state.layout());
+    this.slots = state.layout().slots();
     this.budget = budget;
     this.spillFolder = spillFolder;
   }
 
-  /** Reads the rows of the first snapshot, in no particular order. */
-  public void readSnapshot(Consumer<Change> consumer) {
+  /** Returns a reader for each part of the first snapshot's rows, which have no order. */
+  public List<Consumer<Consumer<Change>>> snapshot() {
     long order = state.copy().order();
-    for (DataFile file : files(equal(BronzeLayout.COMMIT_ORDER, order))) {
-      read(file, header -> header.op() == Op.READ && header.stamp().order() == order, consumer);
-    }
+    Predicate<Header> wanted = header -> header.op() == Op.READ && header.stamp().order() == order;
+    return files(equal(BronzeLayout.COMMIT_ORDER, order)).stream()
+        .<Consumer<Consumer<Change>>>map(file -> consumer -> read(file, wanted, consumer))
+        .toList();
   }
 
   /** Reads what follows the first snapshot within these orders, in the source's order. */
@@ -90,30 +96,33 @@ public final class BronzeReader {
         consumer);
   }
 
-  /** Reads the changes that arrived after a batch, in the source's order. */
-  public void readAfterBatch(long batch, Consumer<Change> consumer) {
+  /** Reads the changes that arrived after a batch and up to another, in the source's order. */
+  public void readBatches(long batch, long last, Consumer<Change> consumer) {
     readSorted(
-        greaterThan(BronzeLayout.BATCH, batch),
-        header ->
-            header.op() != Op.READ
-                && header.batch() > batch
-                && header.batch() <= state.log().batch(),
+        and(greaterThan(BronzeLayout.BATCH, batch), lessThanOrEqual(BronzeLayout.BATCH, last)),
+        header -> header.op() != Op.READ && header.batch() > batch && header.batch() <= last,
         consumer);
   }
 
   private void readSorted(Expression filter, Predicate<Header> wanted, Consumer<Change> consumer) {
-    if (state.log().changes() == 0) {
+    if (state.totals().records() == state.copy().rows()) {
       return;
     }
     long snapshotOrder = state.copy().order();
     Predicate<Header> selected =
         wanted.and(
             header ->
-                header.stamp().order() > snapshotOrder
+                (header.stamp().order() > snapshotOrder || header.repairs())
                     && header.op() != Op.GAP
                     && header.op() != Op.SCHEMA);
     List<DataFile> candidates =
-        files(and(filter, greaterThan(BronzeLayout.COMMIT_ORDER, snapshotOrder))).stream()
+        files(
+                and(
+                    filter,
+                    or(
+                        greaterThan(BronzeLayout.COMMIT_ORDER, snapshotOrder),
+                        equal(BronzeLayout.ORIGIN, "repair"))))
+            .stream()
             .sorted(
                 Comparator.<DataFile>comparingLong(file -> lowest(file, BronzeLayout.COMMIT_ORDER))
                     .thenComparingLong(file -> lowest(file, BronzeLayout.ROW_ORDER)))
@@ -139,9 +148,7 @@ public final class BronzeReader {
         while (reader.next(rows)) {
           long order = Cells.longValue(rows[0], 0);
           long rowOrder = Cells.longValue(rows[0], Cells.next(rows[0], 0));
-          if (rowOrder < 0) {
-            continue; // A marker, which derive does not read.
-          }
+
           if (order < lastOrder || (order == lastOrder && rowOrder <= lastRowOrder)) {
             return false;
           }
@@ -154,15 +161,14 @@ public final class BronzeReader {
   }
 
   private void read(DataFile file, Predicate<Header> wanted, Consumer<Change> consumer) {
-    List<LakeColumn> columns = state.definition().columns();
-    CellNotes notes = new CellNotes(columns);
+    CellNotes notes = new CellNotes(slots);
     List<List<ColumnDescriptor>> parts =
         List.of(
-            layout.header().subList(0, 5),
+            layout.header().subList(0, 6),
             layout.rowOrder(),
             layout.notes(),
             layout.values(),
-            layout.before().subList(0, columns.size()));
+            layout.before());
     byte[][] rows = new byte[parts.size()][];
     byte[] lastHeader = null;
     Header header = null;

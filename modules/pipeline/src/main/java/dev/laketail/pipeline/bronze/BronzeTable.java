@@ -4,11 +4,14 @@ import dev.laketail.core.LaketailException;
 import dev.laketail.core.LaketailException.Kind;
 import dev.laketail.lake.FileSet;
 import dev.laketail.lake.ForeignChangeException;
-import dev.laketail.lake.IcebergTypes;
 import dev.laketail.lake.Lake;
 import dev.laketail.lake.LakeTable;
 import dev.laketail.lake.LakeTable.Expect;
 import dev.laketail.lake.TableContents;
+import dev.laketail.lake.TableFiles;
+import dev.laketail.pipeline.schema.Layout;
+import dev.laketail.pipeline.schema.Pause;
+import dev.laketail.pipeline.schema.TableDefinition;
 import dev.laketail.pipeline.support.Budget;
 import dev.laketail.pipeline.support.Json;
 import java.nio.file.Path;
@@ -17,7 +20,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.types.Type;
 
 /** A bronze table and its state, which change together. Thread-safe. */
 public final class BronzeTable {
@@ -30,7 +32,7 @@ public final class BronzeTable {
 
   private BronzeTable(LakeTable table, BronzeState state) {
     this.table = table;
-    this.state = table.meets(Expect.ROWS_KEPT) ? state : state.withGap(ROLLED_BACK);
+    this.state = table.meets(Expect.ROWS_KEPT) ? state : state.withDamage(ROLLED_BACK);
     this.lastBatch = new AtomicLong(state.totals().lastBatch());
   }
 
@@ -56,8 +58,7 @@ public final class BronzeTable {
               .formatted(table));
     }
     table.publish(
-        table.draft(
-            BronzeLayout.schema(state.definition().columns()), PartitionSpec.unpartitioned()),
+        table.draft(BronzeLayout.schema(state.layout()), PartitionSpec.unpartitioned()),
         FileSet.NONE,
         Json.write(state));
     return new BronzeTable(table, state);
@@ -71,20 +72,18 @@ public final class BronzeTable {
     return state.definition();
   }
 
-  /** Starts a batch of rows that have these columns, adding any that the table lacks. */
-  public synchronized BronzeWriter newBatch(BronzeState.Shape shape) {
-    for (LakeColumn column : shape.added()) {
-      if (table.files().schema().asStruct().field(column.name()) == null) {
-        Type type = IcebergTypes.of(column.type(), () -> 1);
-        table.updateSchema(
-            schema ->
-                schema
-                    .addColumn(column.name(), type)
-                    .addColumn(BronzeLayout.BEFORE, column.name(), type));
-      }
+  /** Gives the table the columns of a layout, before rows that have them are committed. */
+  public synchronized void adopt(Layout layout) {
+    try {
+      table.adopt(BronzeLayout.schema(layout), Expect.ROWS_KEPT);
+    } catch (ForeignChangeException e) {
+      commit(current -> current); // This records the damage.
+      table.adopt(BronzeLayout.schema(layout), Expect.ROWS_KEPT);
     }
-    return new BronzeWriter(
-        table.files(), BronzeState.columns(definition(), shape), lastBatch.incrementAndGet());
+  }
+
+  public BronzeWriter newBatch(Layout layout) {
+    return new BronzeWriter(files(layout), layout, lastBatch.incrementAndGet());
   }
 
   public void commit(BronzeWriter batch, UnaryOperator<BronzeState> change) {
@@ -97,7 +96,11 @@ public final class BronzeTable {
 
   /** Returns a reader of what the table held in that state. */
   public BronzeReader reader(BronzeState asOf, Budget budget, Path spillFolder) {
-    return new BronzeReader(this::contents, table.files(), asOf, budget, spillFolder);
+    return new BronzeReader(this::contents, files(asOf.layout()), asOf, budget, spillFolder);
+  }
+
+  private TableFiles files(Layout layout) {
+    return table.files().withSchema(BronzeLayout.schema(layout));
   }
 
   private synchronized void commit(FileSet files, UnaryOperator<BronzeState> change) {
@@ -108,7 +111,7 @@ public final class BronzeTable {
       if (!table.exists()) {
         throw dropped();
       }
-      next = next.withGap(ROLLED_BACK);
+      next = next.withDamage(ROLLED_BACK);
       table.commit(files, Json.write(next), Expect.ANYTHING);
     }
     state = next;

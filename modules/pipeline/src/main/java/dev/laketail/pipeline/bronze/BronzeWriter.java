@@ -1,7 +1,6 @@
 package dev.laketail.pipeline.bronze;
 
 import dev.laketail.core.Change;
-import dev.laketail.core.Op;
 import dev.laketail.core.RowBuilder;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.Values;
@@ -10,6 +9,7 @@ import dev.laketail.lake.FileSet;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.lake.parquet.ChunkEncoder;
 import dev.laketail.lake.parquet.ColumnChunk;
+import dev.laketail.pipeline.schema.Layout;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,16 +26,11 @@ public final class BronzeWriter {
   private long records;
   private int largestRowBytes;
 
-  BronzeWriter(TableFiles table, List<LakeColumn> columns, long batch) {
+  BronzeWriter(TableFiles table, Layout columns, long batch) {
     this.layout = BronzeLayout.of(table, columns);
     this.files = new DataWriter(table, layout.file());
-    this.notes = new CellNotes(columns);
+    this.notes = new CellNotes(columns.slots());
     this.batch = batch;
-  }
-
-  /** The value of {@code _origin} in every layer. */
-  public static String origin(boolean read) {
-    return read ? "snapshot" : "log";
   }
 
   public long batch() {
@@ -86,18 +81,18 @@ public final class BronzeWriter {
   }
 
   private static boolean sharesHeader(Change one, Change other) {
-    return one.op() == other.op() && one.stamp().equals(other.stamp());
+    return one.op() == other.op()
+        && one.stamp().equals(other.stamp())
+        && Origin.of(one) == Origin.of(other);
   }
 
   private byte[] header(Change change) {
     Stamp stamp = change.stamp();
-    return row.addLong(stamp.order())
+    row.addLong(stamp.order())
         .addLong(batch)
         .addString(change.op().code())
         .addLong(stamp.micros())
-        .addString(stamp.position())
-        .addString(origin(change.op() == Op.READ))
-        .addLong(ingestedMicros)
-        .build();
+        .addString(stamp.position());
+    return Origin.of(change).addTo(row).addLong(ingestedMicros).build();
   }
 }

@@ -3,6 +3,7 @@ package dev.laketail.pipeline.bronze;
 import dev.laketail.core.Cells;
 import dev.laketail.core.Change;
 import dev.laketail.core.RowBuilder;
+import dev.laketail.pipeline.schema.LakeColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

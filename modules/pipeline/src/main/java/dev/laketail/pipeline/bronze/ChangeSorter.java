@@ -1,17 +1,19 @@
 package dev.laketail.pipeline.bronze;
 
 import dev.laketail.core.Change;
+import dev.laketail.core.Op;
 import dev.laketail.pipeline.support.Budget;
 import dev.laketail.pipeline.support.Groups;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 
 /** Puts any number of changes into the source's order, through sorted runs on disk. */
-final class ChangeSorter implements Consumer<Change>, AutoCloseable {
+public final class ChangeSorter implements Consumer<Change>, AutoCloseable {
   private static final Comparator<Change> SOURCE_ORDER =
       Comparator.<Change>comparingLong(change -> change.stamp().order())
           .thenComparingLong(Change::rowOrder);
@@ -28,7 +30,7 @@ final class ChangeSorter implements Consumer<Change>, AutoCloseable {
   private final Path spillFolder;
   private final long maxHeadBytes;
 
-  ChangeSorter(Budget budget, Path spillFolder) {
+  public ChangeSorter(Budget budget, Path spillFolder) {
     this.groups = Groups.ofChanges(budget, this::addRun);
     this.spillFolder = spillFolder;
     this.maxHeadBytes = budget.largeRowBytes();
@@ -40,7 +42,7 @@ final class ChangeSorter implements Consumer<Change>, AutoCloseable {
   }
 
   /** Hands over each change once, however often it was added. */
-  void drain(Consumer<Change> consumer) {
+  public void drain(Consumer<Change> consumer) {
     groups.flush();
     while (runs.size() > 1 && headBytes(runs) > maxHeadBytes) {
       mergeLast(2);
@@ -89,10 +91,15 @@ final class ChangeSorter implements Consumer<Change>, AutoCloseable {
     runs.forEach(run -> advance(run.changes().cursor(), heads));
     long lastOrder = Long.MIN_VALUE;
     long lastRowOrder = 0;
+    int lastContent = 0;
     while (!heads.isEmpty()) {
       ChangeLog.Cursor rest = heads.element().rest();
       Change change = heads.remove().change();
-      if (change.stamp().order() != lastOrder || change.rowOrder() != lastRowOrder) {
+      int content = change.op() == Op.READ ? Arrays.hashCode(change.before()) : 0;
+      if (change.stamp().order() != lastOrder
+          || change.rowOrder() != lastRowOrder
+          || content != lastContent) {
+        lastContent = content;
         lastOrder = change.stamp().order();
         lastRowOrder = change.rowOrder();
         consumer.accept(change);

@@ -20,7 +20,7 @@ public final class CopyLimits {
     this.control = control;
   }
 
-  <T> T withConnection(Supplier<T> read) {
+  public <T> T withConnection(Supplier<T> read) {
     connections.acquireUninterruptibly();
     try {
       control.cancelIfStopping();

@@ -3,58 +3,67 @@ package dev.laketail.pipeline.capture;
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.TableName;
+import dev.laketail.core.Values;
+import dev.laketail.core.source.Definition;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener.Followed;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
-import dev.laketail.pipeline.bronze.BronzeTable;
+import dev.laketail.pipeline.TableSettings;
+import dev.laketail.pipeline.bronze.BronzeState.Link;
+import dev.laketail.pipeline.bronze.ChangeLog;
+import dev.laketail.pipeline.schema.Column;
+import dev.laketail.pipeline.schema.Layout;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts the log's changes by table until the round ends. Only the log's thread uses it. */
 public final class OpenRound implements AutoCloseable {
   private final Map<TableName, TableIntake> tables = new LinkedHashMap<>();
+  private final Source source;
+  private final String lakeId;
   private final @Nullable String hashKey;
   private final Path spillFolder;
   private @Nullable Map<TableName, Followed> followed;
-  private Position start;
   private long bytes;
   private int largestRowBytes;
   private boolean hasRecords;
 
-  public OpenRound(Position start, @Nullable String hashKey, Path spillFolder) {
-    this.start = start;
+  public OpenRound(Source source, String lakeId, @Nullable String hashKey, Path spillFolder) {
+    this.source = source;
+    this.lakeId = lakeId;
     this.hashKey = hashKey;
     this.spillFolder = spillFolder;
   }
 
-  public void follow(BronzeTable table) {
-    tables.put(table.definition().source().name(), new TableIntake(table, hashKey, spillFolder));
+  public void follow(Intake intake) {
+    tables.put(
+        intake.table().state().table(),
+        new TableIntake(intake, hashKey, spillFolder, other -> objection(intake, other)));
     followed = null;
   }
 
   public Map<TableName, Followed> followed() {
     if (followed == null) {
       Map<TableName, Followed> current = new HashMap<>();
-      tables.forEach((name, intake) -> current.put(name, intake.followed()));
+      tables.forEach(
+          (name, intake) -> {
+            if (intake.link() == Link.FOLLOWED) {
+              current.put(name, intake.followed());
+            }
+          });
       followed = current;
     }
     return followed;
-  }
-
-  public void sign(TableName table, String signature) {
-    Objects.requireNonNull(tables.get(table)).sign(signature);
-    hasRecords = true;
-    followed = null;
   }
 
   public void add(
@@ -65,56 +74,115 @@ public final class OpenRound implements AutoCloseable {
       byte @Nullable [] before,
       byte @Nullable [] after) {
     TableIntake intake = tables.get(table);
-    if (intake != null) {
+    if (intake != null && intake.takes(transaction)) {
       int size = intake.add(transaction, columns, op, before, after);
       bytes += size;
       largestRowBytes = Math.max(largestRowBytes, size);
-      hasRecords |= intake.hasRecords();
+      changed(intake);
     }
   }
 
-  public void gapIn(Stamp transaction, TableName table, String reason) {
+  public void gapIn(Stamp transaction, TableName table, Gap gap) {
+    ifTaken(transaction, table, intake -> intake.gapIn(transaction, gap, false));
+  }
+
+  public void cascadedIn(
+      Stamp transaction,
+      TableName table,
+      List<SourceColumn> columns,
+      byte[] values,
+      String reason) {
+    ifTaken(
+        transaction,
+        table,
+        intake -> {
+          intake.intake().cascaded().add(columns, values);
+          intake.gapIn(transaction, new Gap(Gap.Kind.UNLOGGED, reason), true);
+        });
+  }
+
+  public void signIn(
+      Stamp transaction, TableName table, String signature, @Nullable Definition definition) {
+    ifTaken(transaction, table, intake -> intake.signIn(transaction, signature, definition));
+    followed = null;
+  }
+
+  /** Records a gap in every table, where the log stands. */
+  public void gapInAll(Position here, Gap gap) {
+    tables.values().forEach(intake -> intake.gapAt(stampAt(here), gap, false));
+  }
+
+  /**
+   * Records that a repair of another table shows changes to have cascaded to this one.
+   *
+   * @param values rows of the columns' values; null if any row may be concerned
+   */
+  public void cascadedAt(
+      Position here,
+      TableName table,
+      List<String> columns,
+      @Nullable List<byte[]> values,
+      String reason) {
     TableIntake intake = tables.get(table);
     if (intake != null) {
-      intake.gapIn(transaction, reason);
-      hasRecords |= intake.hasRecords();
+      List<SourceColumn> known =
+          columns.stream()
+              .map(intake.layout()::find)
+              .filter(Objects::nonNull)
+              .map(Column::source)
+              .toList();
+      boolean narrow = values != null && known.size() == columns.size();
+      if (values != null && narrow) {
+        values.forEach(row -> intake.intake().cascaded().add(known, row));
+      }
+      intake.gapAt(stampAt(here), new Gap(Gap.Kind.UNLOGGED, reason), narrow);
     }
   }
 
-  /** Records for every table that changes since the round's start may be missing. */
-  public void gapInAll(String reason) {
-    tables.values().forEach(intake -> intake.gapAfter(start.order(), reason));
+  /** Whether nothing is known to have happened to a table that its stored state lacks. */
+  public boolean isSettled(TableName table) {
+    return Objects.requireNonNull(tables.get(table)).isAudited();
+  }
+
+  /** Appends a table's differences from the source, which was read at a time. */
+  public void repair(
+      Position here, long readMicros, TableName table, ChangeLog differences, long closes) {
+    Stamp stamp = new Stamp(here.order(), readMicros, source.describe(here));
+    Objects.requireNonNull(tables.get(table)).repair(stamp, differences, closes);
   }
 
   /** Asks the source what has happened outside the log. Comes after reading, before committing. */
-  public void audit(Source source, String lakeId) {
-    Map<TableName, String> audited = signatures(TableIntake::signature);
+  public void audit(Position here) {
+    Map<TableName, String> audited = signatures(TableIntake::isAudited);
     if (!audited.isEmpty()) {
       source
           .audit(lakeId, audited)
           .forEach((name, drift) -> Objects.requireNonNull(tables.get(name)).found(drift));
     }
-    // Second, or a rename between the two would pass into the new signature unseen.
-    Map<TableName, String> guarded = signatures(TableIntake::protectedSignature);
-    Set<TableName> moved =
-        new HashSet<>(guarded.isEmpty() ? Set.of() : source.withMovedColumns(guarded));
-    if (!moved.isEmpty() || tables.values().stream().anyMatch(TableIntake::isWithheld)) {
-      // A protected table may have taken the name of one that is not.
-      moved.addAll(source.withMovedColumns(signatures(TableIntake::signatureOfRows)));
-      moved.forEach(name -> Objects.requireNonNull(tables.get(name)).withholdAfter(start.order()));
-    }
+    Stamp stamp = stampAt(here);
+    tables.values().forEach(intake -> intake.applyFinding(stamp));
+    followed = null;
   }
 
-  private Map<TableName, String> signatures(Function<TableIntake, @Nullable String> of) {
-    Map<TableName, String> signatures = new HashMap<>();
-    tables.forEach(
-        (name, intake) -> {
-          String signature = of.apply(intake);
-          if (signature != null) {
-            signatures.put(name, signature);
-          }
-        });
-    return signatures;
+  /** With {@code all}, those count too that were gone or blocked at the last try. */
+  public boolean hasDetached(boolean all) {
+    return tables.values().stream().anyMatch(intake -> intake.mayRejoin(all));
+  }
+
+  /**
+   * Lets detached tables take the log again. Their gaps must be stored, as one may need a person.
+   */
+  public void rejoin(boolean all) {
+    Map<TableName, String> detached = signatures(intake -> intake.mayRejoin(all));
+    if (!detached.isEmpty()) {
+      source
+          .rejoin(lakeId, detached)
+          .forEach(
+              (name, rejoined) ->
+                  Objects.requireNonNull(tables.get(name))
+                      .rejoin(rejoined, stampAt(rejoined.position())));
+      followed = null;
+    }
   }
 
   /** Returns the order that the log must reach before all findings are recorded, or zero. */
@@ -138,14 +206,12 @@ public final class OpenRound implements AutoCloseable {
   public Round end(Position end) {
     List<Delivery> deliveries = new ArrayList<>();
     for (TableIntake intake : tables.values()) {
-      Delivery delivery = intake.endRound(start.order(), end);
+      Delivery delivery = intake.endRound(end);
       if (delivery != null) {
         deliveries.add(delivery);
       }
     }
     Round round = new Round(end, deliveries, largestRowBytes);
-    start = end;
-    followed = null;
     bytes = 0;
     largestRowBytes = 0;
     hasRecords = false;
@@ -155,5 +221,50 @@ public final class OpenRound implements AutoCloseable {
   @Override
   public void close() {
     tables.values().forEach(TableIntake::discard);
+  }
+
+  private void ifTaken(Stamp transaction, TableName table, Consumer<TableIntake> action) {
+    TableIntake intake = tables.get(table);
+    if (intake != null && intake.takes(transaction)) {
+      action.accept(intake);
+      changed(intake);
+    }
+  }
+
+  private void changed(TableIntake intake) {
+    hasRecords = true;
+    if (intake.link() != Link.FOLLOWED) {
+      followed = null;
+    }
+  }
+
+  private Map<TableName, String> signatures(Predicate<TableIntake> wanted) {
+    Map<TableName, String> signatures = new HashMap<>();
+    tables.forEach(
+        (name, intake) -> {
+          if (wanted.test(intake)) {
+            signatures.put(name, intake.signature());
+          }
+        });
+    return signatures;
+  }
+
+  /** A protected table may have taken the name of one that has no settings of its own. */
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable String objection(Intake intake, Definition replacement) {
+    Layout own = intake.table().state().layout();
+    for (Map.Entry<TableName, TableIntake> other : tables.entrySet()) {
+      if (intake.settings() == TableSettings.DEFAULT
+          && ProtectedColumns.mayHaveReplaced(
+              replacement.table(), own, other.getValue().intake().table().state(), source)) {
+        return ProtectedColumns.doubt(replacement.table().name(), other.getKey().toString())
+            .describe();
+      }
+    }
+    return null;
+  }
+
+  private Stamp stampAt(Position position) {
+    return new Stamp(position.order(), Values.nowMicros(), source.describe(position));
   }
 }

@@ -3,7 +3,10 @@ package dev.laketail.pipeline.capture;
 import dev.laketail.core.Cells;
 import dev.laketail.core.RowBuilder;
 import dev.laketail.core.source.SourceColumn;
-import dev.laketail.pipeline.bronze.LakeColumn;
+import dev.laketail.pipeline.schema.Column;
+import dev.laketail.pipeline.schema.LakeColumn;
+import dev.laketail.pipeline.schema.Layout;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -14,18 +17,26 @@ import org.jspecify.annotations.Nullable;
  * no excluded or unhashed value is. Each thread needs its own.
  */
 final class Projection {
-  private final List<LakeColumn> columns;
+  private static final int RETIRED = -1;
+  private static final int UNLOGGED = -2;
+
+  private final List<LakeColumn> slots;
   private final int[] sources;
   private final int[] offsets;
   private final @Nullable ColumnHasher hasher;
   private final boolean changesNothing;
   private final RowBuilder builder = new RowBuilder();
 
-  Projection(List<SourceColumn> incoming, List<LakeColumn> columns, @Nullable String hashKey) {
-    this.columns = columns;
-    this.sources = columns.stream().mapToInt(column -> incoming.indexOf(column.source())).toArray();
+  Projection(List<SourceColumn> incoming, Layout layout, @Nullable String hashKey) {
+    this.slots = List.copyOf(layout.slots());
+    this.sources = new int[slots.size()];
+    Arrays.fill(sources, RETIRED);
+    for (Column column : layout.read()) {
+      int source = incoming.indexOf(column.source());
+      sources[column.slot()] = source < 0 ? UNLOGGED : source;
+    }
     this.offsets = new int[incoming.size()];
-    boolean hashes = columns.stream().anyMatch(LakeColumn::hashed);
+    boolean hashes = layout.read().stream().anyMatch(Column::hashed);
     this.hasher = hashes ? new ColumnHasher(Objects.requireNonNull(hashKey)) : null;
     this.changesNothing =
         !hashes
@@ -41,18 +52,22 @@ final class Projection {
       offsets[i] = Cells.next(row, offsets[i - 1]);
     }
     for (int i = 0; i < sources.length; i++) {
-      LakeColumn column = columns.get(i);
-      if (sources[i] < 0) {
+      if (sources[i] == RETIRED) {
         builder.addNull();
-        continue;
-      }
-      int at = offsets[sources[i]];
-      if (hasher != null && column.hashed() && (Cells.isValue(row, at) || Cells.isRaw(row, at))) {
-        builder.addString(hasher.hash(column.source().type(), row, at));
+      } else if (sources[i] == UNLOGGED) {
+        builder.addUnsent();
       } else {
-        builder.addCell(row, at);
+        add(slots.get(i), row, offsets[sources[i]]);
       }
     }
     return builder.build();
+  }
+
+  private void add(LakeColumn slot, byte[] row, int at) {
+    if (hasher != null && slot.hashed() && (Cells.isValue(row, at) || Cells.isRaw(row, at))) {
+      builder.addString(hasher.hash(slot.source().type(), row, at));
+    } else {
+      builder.addCell(row, at);
+    }
   }
 }

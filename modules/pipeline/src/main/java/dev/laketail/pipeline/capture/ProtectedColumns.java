@@ -1,12 +1,16 @@
 package dev.laketail.pipeline.capture;
 
+import dev.laketail.core.Problem;
+import dev.laketail.core.TableName;
 import dev.laketail.core.ValueType;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.pipeline.bronze.BronzeState;
-import dev.laketail.pipeline.bronze.Protection;
-import dev.laketail.pipeline.bronze.TableDefinition;
+import dev.laketail.pipeline.bronze.BronzeState.Link;
+import dev.laketail.pipeline.schema.Column;
+import dev.laketail.pipeline.schema.Layout;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
@@ -14,40 +18,53 @@ import java.util.Map;
 public final class ProtectedColumns {
   private ProtectedColumns() {}
 
-  /** Whether the table has protected columns that may now go by other names. */
+  /** Whether the table has protected columns that may go by other names than its state knows. */
   public static boolean haveMoved(BronzeState state, Source source) {
-    TableDefinition table = state.definition();
-    return table.protection().protectsAny()
-        && (state.shape().withheld()
+    return state.layout().protectsAny()
+        && (state.shape().link() != Link.FOLLOWED
             || !source
-                .withMovedColumns(Map.of(table.source().name(), state.shape().signature()))
+                .withMovedColumns(Map.of(state.table(), state.shape().signature()))
                 .isEmpty());
   }
 
   /** Whether a table has a column that another protects, or has just the same types. */
-  public static boolean mayBeIn(SourceTable candidate, TableDefinition known) {
-    Protection protection = known.protection();
-    List<String> names = names(candidate);
-    return types(candidate).equals(types(known.source()))
-        || known.source().columns().stream()
-            .map(SourceColumn::name)
-            .filter(name -> !protection.captures(name) || protection.hash().contains(name))
-            .anyMatch(names::contains);
+  public static boolean mayBeIn(SourceTable candidate, Layout known) {
+    List<ValueType> types = candidate.columns().stream().map(SourceColumn::type).toList();
+    return types.equals(known.live().stream().map(column -> column.source().type()).toList())
+        || known.live().stream()
+            .filter(Column::isProtected)
+            .anyMatch(column -> !Collections.disjoint(column.names(), names(candidate.columns())));
   }
 
   /**
    * Whether a table has every column of another, as a detached partition, an inheriting table and a
    * copy do. The catalog keeps no trace of where the first and the last came from.
    */
-  public static boolean mayStemFrom(SourceTable candidate, SourceTable origin) {
-    return !origin.columns().isEmpty() && names(candidate).containsAll(names(origin));
+  public static boolean mayStemFrom(SourceTable candidate, List<SourceColumn> origin) {
+    return !origin.isEmpty() && names(candidate.columns()).containsAll(names(origin));
   }
 
-  private static List<String> names(SourceTable table) {
-    return table.columns().stream().map(SourceColumn::name).toList();
+  public static Problem doubt(TableName table, String origins) {
+    return Problem.error(
+        table,
+        "%s may hold the protected columns of %s under a new name.".formatted(table, origins),
+        "Give it an entry under `tables`, with its `exclude`, `columns` or `hash`, or {} for none.");
   }
 
-  private static List<ValueType> types(SourceTable table) {
-    return table.columns().stream().map(SourceColumn::type).toList();
+  /** Whether what has replaced a table may be a protected one, or a copy of it. */
+  static boolean mayHaveReplaced(
+      SourceTable replacement, Layout replaced, BronzeState other, Source source) {
+    Layout known = other.layout();
+    if (!known.protectsAny()) {
+      return false;
+    }
+    List<SourceColumn> origin = known.live().stream().map(Column::source).toList();
+    boolean alikeBefore = origin.stream().allMatch(column -> replaced.find(column.name()) != null);
+    return (mayStemFrom(replacement, origin) && !alikeBefore)
+        || (mayBeIn(replacement, known) && haveMoved(other, source));
+  }
+
+  private static List<String> names(List<SourceColumn> columns) {
+    return columns.stream().map(SourceColumn::name).toList();
   }
 }

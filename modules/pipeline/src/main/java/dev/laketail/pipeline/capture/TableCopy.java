@@ -8,27 +8,26 @@ import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeState.Copy;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.derive.Deriver;
+import dev.laketail.pipeline.schema.Column;
 import dev.laketail.pipeline.support.Tasks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table from the source into bronze while its log is being captured. */
 public final class TableCopy {
-  private static final int KEYS_PER_QUERY = 1000;
 
   private final BronzeTable table;
   private final TableName name;
   private final Deriver deriver;
   private final CopySite site;
   private final Source source;
-  private final Set<BronzeSink> reading = ConcurrentHashMap.newKeySet();
+  private final Set<TableRead> reading = ConcurrentHashMap.newKeySet();
   private volatile boolean started;
 
   public TableCopy(BronzeTable table, Deriver deriver, CopySite site) {
@@ -41,7 +40,7 @@ public final class TableCopy {
 
   /** Counts the rows of unfinished chunks too. */
   public long copiedRows() {
-    return table.state().copy().rows() + reading.stream().mapToLong(BronzeSink::rows).sum();
+    return table.state().copy().rows() + reading.stream().mapToLong(TableRead::rows).sum();
   }
 
   /** Whether this run or an earlier one has read any of the table. */
@@ -49,12 +48,12 @@ public final class TableCopy {
     return started || table.state().copy().pending() != null;
   }
 
-  /** Takes the first snapshot, or the rest of it, unless the table pauses meanwhile. */
+  /** Takes the first snapshot, or the rest of it. */
   public void snapshot() {
     retrying(
         () -> {
           Copy copy = table.state().copy();
-          if (copy.begin() != null || table.state().gap() != null) {
+          if (copy.begin() != null || table.state().damage() != null) {
             return;
           }
           site.control()
@@ -72,19 +71,18 @@ public final class TableCopy {
    * moves past this read so that the log mends them too.
    */
   public void readAgain(List<byte[]> keys) {
-    List<SourceColumn> keyColumns = new ArrayList<>();
-    for (int column : deriver.rules().key()) {
-      keyColumns.add(table.definition().columns().get(column).source());
-    }
+    List<Integer> key = deriver.rules().keying().key();
     retrying(
         () -> {
           Copy copy = table.state().copy();
           try (BronzeSink sink =
               new BronzeSink(table, site, Objects.requireNonNull(copy.begin()), (rows, as) -> {})) {
-            for (int i = 0; i < keys.size(); i += KEYS_PER_QUERY) {
-              List<byte[]> some = keys.subList(i, Math.min(keys.size(), i + KEYS_PER_QUERY));
-              read(sink, into -> source.copyKeys(name, into.columns(), keyColumns, some, into));
+            List<SourceColumn> columns =
+                table.state().layout().inSlots(key).stream().map(Column::source).toList();
+            if (table.state().gaps().lastWhole() > 0) {
+              return; // The repair will read them, and the key may be another by now.
             }
+            read(sink, into -> into.readValues(columns, keys));
             Copy extended = new Copy(List.of(), copy.rows(), copy.order(), source.headOrder());
             sink.commit(state -> state.withCopy(extended));
           }
@@ -95,7 +93,7 @@ public final class TableCopy {
     Backoff backoff = new Backoff(site.control(), site.givesUp());
     int plans = 0;
     while (true) {
-      long rowsBefore = table.state().copy().rows();
+      BronzeState before = table.state();
       try {
         work.run();
         return;
@@ -104,8 +102,8 @@ public final class TableCopy {
         if (e.kind() == LaketailException.Kind.COPY_OUTDATED) {
           site.control().useLake(() -> table.commit(TableCopy::withoutPlan));
           site.control().pause(Backoff.delay(plans++));
-        } else {
-          if (table.state().copy().rows() > rowsBefore) {
+        } else if (!site.mayRetry(e, before, table)) {
+          if (table.state().copy().rows() > before.copy().rows()) {
             backoff.succeeded();
           }
           backoff.waitAfter(e);
@@ -115,36 +113,30 @@ public final class TableCopy {
   }
 
   private List<String> plan() {
+    requireFollowed();
     return site.limits().withConnection(() -> source.planCopy(name));
   }
 
   private void readExactly() {
     try (BronzeSink sink = new BronzeSink(table, site, 0, deriver::load)) {
       read(sink, into -> source.copyExactly(name, into.columns(), into));
-      sink.commit(
-          state -> state.withCopy(new Copy(List.of(), sink.rows(), sink.order(), sink.order())));
+      long order = sink.read().stamp().order();
+      sink.commit(state -> state.withCopy(new Copy(List.of(), sink.read().rows(), order, order)));
     }
   }
 
   private void readChunks(List<String> chunks) {
     AtomicInteger uncommitted = new AtomicInteger(chunks.size());
-    AtomicBoolean failed = new AtomicBoolean();
-    Tasks.forEach(
+    Tasks.untilFailure(
         chunks,
         site.helpers(),
         chunk -> {
-          if (failed.get() || table.state().gap() != null) {
-            return;
-          }
           try (BronzeSink sink = new BronzeSink(table, site, 0, deriver::load)) {
             read(sink, into -> source.copyChunk(name, into.columns(), chunk, into));
             // The last commit can end the snapshot too, which matters with many small tables.
             Long begin = uncommitted.get() == 1 ? source.headOrder() : null;
-            sink.commit(state -> withChunk(state, chunks, chunk, sink.rows(), begin));
+            sink.commit(state -> withChunk(state, chunks, chunk, sink.read().rows(), begin));
             uncommitted.decrementAndGet();
-          } catch (RuntimeException | Error e) {
-            failed.set(true);
-            throw e;
           }
         });
     Copy copy = table.state().copy();
@@ -154,19 +146,26 @@ public final class TableCopy {
     }
   }
 
-  private void read(BronzeSink sink, Consumer<BronzeSink> query) {
-    reading.add(sink);
+  private void read(BronzeSink sink, Consumer<TableRead> query) {
+    reading.add(sink.read());
     try {
-      site.limits()
-          .withConnection(
-              () -> {
+      sink.read()
+          .run(
+              into -> {
+                requireFollowed();
                 started = true;
-                query.accept(sink);
-                sink.flush();
-                return sink;
+                query.accept(into);
               });
     } finally {
-      reading.remove(sink);
+      reading.remove(sink.read());
+    }
+  }
+
+  /** Whatever has the table's name now may be something that must not be read. */
+  private void requireFollowed() {
+    if (table.state().shape().link() != BronzeState.Link.FOLLOWED) {
+      throw new LaketailException(
+          LaketailException.Kind.TABLE, name + " cannot be copied for now.");
     }
   }
 

@@ -3,38 +3,53 @@ package dev.laketail.pipeline.capture;
 import dev.laketail.core.Change;
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
-import dev.laketail.core.Values;
+import dev.laketail.core.source.Definition;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener.Followed;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source.Drift;
+import dev.laketail.core.source.Source.Rejoined;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.pipeline.bronze.BronzeState;
+import dev.laketail.pipeline.bronze.BronzeState.Link;
 import dev.laketail.pipeline.bronze.BronzeState.Shape;
-import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.bronze.ChangeLog;
-import dev.laketail.pipeline.bronze.LakeColumn;
-import dev.laketail.pipeline.bronze.Pause;
-import dev.laketail.pipeline.bronze.TableDefinition;
+import dev.laketail.pipeline.bronze.Gaps;
+import dev.laketail.pipeline.schema.Column;
+import dev.laketail.pipeline.schema.Layout;
+import dev.laketail.pipeline.schema.Place;
+import dev.laketail.pipeline.schema.Redefinition;
+import dev.laketail.pipeline.schema.SchemaVersion;
+import dev.laketail.pipeline.schema.TableDefinition;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one table's part of the open round. It lives as long as a connection to the log. */
 final class TableIntake {
-  private final BronzeTable table;
+  private final Intake intake;
   private final TableDefinition definition;
   private final @Nullable String hashKey;
   private final Path spillFolder;
-  private final List<String> unlogged;
+  private final Function<Definition, @Nullable String> objection;
 
-  /** Bronze has every transaction up to this order, or the first snapshot covers it. */
-  private final long storedOrder;
+  /** Bronze has every transaction up to here, or a copy covers it. */
+  private Position stored;
 
-  private Shape shape;
+  private String signature;
+  private List<SchemaVersion> versions;
+  private Layout layout;
+  private Link link;
+  private @Nullable String obstacle;
+  private long interjections;
 
-  private boolean hasGap;
   private @Nullable List<SourceColumn> columns;
   private @Nullable Projection projection;
   private @Nullable Drift drift;
@@ -44,20 +59,55 @@ final class TableIntake {
   private @Nullable ChangeLog records;
   private long changes;
   private long micros;
-  private @Nullable Pause gap;
+  private final List<UnaryOperator<Gaps>> gaps = new ArrayList<>();
 
-  TableIntake(BronzeTable table, @Nullable String hashKey, Path spillFolder) {
-    BronzeState state = table.state();
-    this.table = table;
+  /** The gaps of this round. One marker of each kind will do, however often it happens. */
+  private final Set<List<Object>> marked = new HashSet<>();
+
+  /** The objection says why a table that has taken this one's name must not be captured. */
+  TableIntake(
+      Intake intake,
+      @Nullable String hashKey,
+      Path spillFolder,
+      Function<Definition, @Nullable String> objection) {
+    BronzeState state = intake.table().state();
+    this.intake = intake;
     this.definition = state.definition();
     this.hashKey = hashKey;
     this.spillFolder = spillFolder;
-    this.unlogged =
-        definition.source().unlogged().stream().filter(definition.protection()::captures).toList();
-    this.storedOrder = state.log().order();
-    this.shape = state.shape();
+    this.objection = objection;
+    this.stored = state.log().position();
+    this.signature = state.shape().signature();
+    this.versions = state.shape().versions();
+    this.layout = state.layout();
+    this.link = state.shape().link();
+    this.obstacle = state.shape().obstacle();
+    this.interjections = state.shape().interjections();
+  }
 
-    this.hasGap = state.gap() != null;
+  Intake intake() {
+    return intake;
+  }
+
+  Layout layout() {
+    return layout;
+  }
+
+  Link link() {
+    return link;
+  }
+
+  String signature() {
+    return signature;
+  }
+
+  Followed followed() {
+    return new Followed(
+        signature, stored.order(), layout.protectsAny() || definition.protection().protectsAny());
+  }
+
+  boolean takes(Stamp transaction) {
+    return link == Link.FOLLOWED && transaction.order() > stored.order();
   }
 
   /** Returns the bytes that it kept. */
@@ -68,21 +118,17 @@ final class TableIntake {
       Op op,
       byte @Nullable [] before,
       byte @Nullable [] after) {
-    if (transaction.order() <= storedOrder) {
-      return 0;
-    }
     if (op != Op.TRUNCATE && incoming != columns) {
-      reshape(transaction, incoming);
-    }
-    if (after != null && !unlogged.isEmpty() && !hasGap) {
-      mark(
-          Op.GAP,
-          transaction,
-          "The log does not carry its column %s; `exclude` leaves it out."
-              .formatted(String.join(", ", unlogged)));
-    }
-    if (op != Op.TRUNCATE && projection == null) {
-      return 0;
+      if (!Set.copyOf(layout.live().stream().map(Column::source).toList()).containsAll(incoming)) {
+        gapIn(
+            transaction,
+            new Gap(
+                Gap.Kind.DETACHED, "The log has columns of it that the source has not announced."),
+            false);
+        return 0;
+      }
+      columns = incoming;
+      projection = new Projection(incoming, layout, hashKey);
     }
     Change change =
         new Change(op, transaction, nextRowOrder(transaction), project(before), project(after));
@@ -92,97 +138,118 @@ final class TableIntake {
     return change.rowBytes();
   }
 
-  void gapIn(Stamp transaction, String reason) {
-    if (transaction.order() > storedOrder) {
-      mark(Op.GAP, transaction, reason);
+  void gapIn(Stamp transaction, Gap gap, boolean narrow) {
+    if (open(gap, narrow)) {
+      records().add(new Change(Op.GAP, transaction, nextRowOrder(transaction), null, null));
     }
   }
 
-  Followed followed() {
-    return new Followed(shape.signature(), storedOrder);
-  }
-
-  /** Replaces the signature, and with it any finding about the old one. */
-  void sign(String signature) {
-    shape = new Shape(signature, shape.logged(), shape.added(), shape.withheld());
-    drift = null;
-    records();
-  }
-
-  /** Records that changes after an order may be missing, unless that is known already. */
-  void gapAfter(long order, String reason) {
-    if (!hasGap || gap != null) {
-      markGapAfter(order, reason);
+  /** Records a gap that no transaction tells, where the log stands. */
+  void gapAt(Stamp here, Gap gap, boolean narrow) {
+    if (open(gap, narrow)) {
+      mark(Op.GAP, here, interject(here));
     }
   }
 
-  /** Returns the signature to audit, or null if the result would change nothing. */
-  @Nullable String signature() {
-    return drift == null && !(hasGap && gap == null) ? shape.signature() : null;
-  }
-
-  boolean hasRecords() {
-    return records != null;
-  }
-
-  boolean isWithheld() {
-    return shape.withheld();
-  }
-
-  /** Returns the signature as long as bronze takes rows, which it does while paused. */
-  @Nullable String signatureOfRows() {
-    return shape.withheld() ? null : shape.signature();
-  }
-
-  /** The same, if it has protected columns. */
-  @Nullable String protectedSignature() {
-    return definition.protection().protectsAny() ? signatureOfRows() : null;
-  }
-
-  /**
-   * Drops the round's rows and takes no more. The log has only names, which can look unchanged
-   * while a protected column has taken another's.
-   */
-  void withholdAfter(long order) {
-    discard();
-    records = null;
-    changes = 0;
-    micros = 0;
-    projection = null;
-    shape = new Shape(shape.signature(), shape.logged(), shape.added(), true);
-    String found = drift == null ? null : drift.gap();
-    if (found != null) {
-      drift = null; // The gap is here, not where the log would have been enough.
+  void signIn(Stamp transaction, String next, @Nullable Definition redefined) {
+    String refusal = sign(next, redefined, transaction, true);
+    if (refusal != null) {
+      gapIn(transaction, new Gap(Gap.Kind.DETACHED, "Another table has taken its name."), false);
     }
-    markGapAfter(
-        order, Objects.requireNonNullElse(found, "One of its columns was dropped or renamed."));
+  }
+
+  /** Whether the next audit can tell anything new. */
+  boolean isAudited() {
+    return link == Link.FOLLOWED && drift == null;
   }
 
   void found(Drift found) {
     drift = found;
   }
 
-  /** Returns the order that the log must reach before a finding is recorded, or zero. */
+  /** Returns the order that the log must reach before a finding takes effect, or zero. */
   long awaitedOrder() {
-    return drift == null ? 0 : drift.safeThrough();
+    return drift == null ? 0 : drift.from();
+  }
+
+  void applyFinding(Stamp here) {
+    Drift found = drift;
+    if (found == null || found.from() > here.order()) {
+      return;
+    }
+    if (sign(found.signature(), found.definition(), here, false) != null) {
+      gapAt(here, new Gap(Gap.Kind.DETACHED, "Another table has taken its name."), false);
+    }
+    if (found.gap() != null) {
+      gapAt(here, found.gap(), false);
+    }
+  }
+
+  boolean mayRejoin(boolean evenIfRefused) {
+    return link != Link.FOLLOWED
+        && intake.table().state().gaps().objection() == null
+        && (evenIfRefused || (link == Link.DETACHED && obstacle == null));
+  }
+
+  /** Takes the log again from a position on, if the table is there and may be captured. */
+  void rejoin(Rejoined rejoined, Stamp there) {
+    Definition now = rejoined.definition();
+    String refusal =
+        now == null ? rejoined.obstacle() : sign(rejoined.signature(), now, there, false);
+    Link next = refusal != null ? Link.DETACHED : now == null ? Link.GONE : Link.FOLLOWED;
+    if (next != link || !Objects.equals(refusal, obstacle)) {
+      records();
+    }
+    link = next;
+    obstacle = refusal;
+    if (link == Link.FOLLOWED && rejoined.position().order() > stored.order()) {
+      stored = rejoined.position();
+    }
+  }
+
+  /** Appends differences as one transaction, and closes the gaps up to a number. */
+  void repair(Stamp here, ChangeLog differences, long closes) {
+    Place place = interject(here);
+    Stamp stamp = new Stamp(place.order(), here.micros(), here.position());
+    ChangeLog target = records();
+    long[] count = {0};
+    differences.forEach(
+        change ->
+            target.add(
+                new Change(
+                    change.op(),
+                    stamp,
+                    place.rowOrder() + count[0]++,
+                    change.before(),
+                    change.after())));
+    gaps.add(known -> known.closed(closes, place.order(), count[0]));
+  }
+
+  boolean hasRecords() {
+    return records != null;
   }
 
   /** Returns what the round has for the table, if anything, and starts anew. */
-  @Nullable Delivery endRound(long startOrder, Position end) {
-    if (drift != null && drift.safeThrough() <= end.order()) {
-      if (drift.gap() != null) {
-        gapAfter(Math.max(startOrder, drift.safeThrough()), drift.gap());
-      }
-      sign(drift.signature());
-    }
+  @Nullable Delivery endRound(Position end) {
     if (records == null) {
       return null;
     }
-    Delivery delivery = new Delivery(table, records, changes, end, micros, shape, gap);
+    List<UnaryOperator<Gaps>> steps = List.copyOf(gaps);
+    Delivery delivery =
+        new Delivery(
+            intake.table(),
+            records,
+            changes,
+            stored.order() > end.order() ? stored : end,
+            micros,
+            new Shape(signature, versions, link, obstacle, interjections),
+            known ->
+                steps.stream().reduce(known, (so, step) -> step.apply(so), (one, other) -> other));
     records = null;
     changes = 0;
     micros = 0;
-    gap = null;
+    gaps.clear();
+    marked.clear();
     return delivery;
   }
 
@@ -192,42 +259,85 @@ final class TableIntake {
     }
   }
 
-  private void reshape(Stamp transaction, List<SourceColumn> incoming) {
-    columns = incoming;
-    List<SourceColumn> last = shape.logged() == null ? definition.loggedColumns() : shape.logged();
-    if (!incoming.equals(last)) {
-      ColumnChange change = new ColumnChange(last, incoming);
-      boolean withheld =
-          shape.withheld() || (definition.protection().protectsAny() && !change.keepsNames());
-      List<LakeColumn> added = new ArrayList<>(shape.added());
-      if (!withheld) {
-        added.addAll(
-            TableDefinition.newColumns(
-                BronzeState.columns(definition, shape), incoming, definition.protection()));
+  /** Returns why the new definition is refused, in which case nothing has changed. */
+  private @Nullable String sign(
+      String next, @Nullable Definition redefined, Stamp stamp, boolean inLog) {
+    drift = null;
+    if (redefined != null) {
+      Redefinition change =
+          new Redefinition(layout, redefined, definition.protection(), intake.applies());
+      String refusal = redefined.traced() ? null : refusal(change, redefined);
+      if (refusal != null) {
+        return refusal;
       }
-      shape = new Shape(shape.signature(), incoming, added, withheld);
-      mark(Op.SCHEMA, transaction, change.describe());
+      Place place = inLog ? Place.beforeTransaction(stamp.order()) : interject(stamp);
+      SchemaVersion version = change.version(place, stamp, !intake.settings().key().isEmpty());
+      if (version != null) {
+        add(version, change, stamp, inLog);
+      }
     }
-    projection =
-        shape.withheld()
-            ? null
-            : new Projection(incoming, BronzeState.columns(definition, shape), hashKey);
+    signature = next;
+    records();
+    return null;
   }
 
-  private void mark(Op marker, Stamp transaction, String reason) {
-    records().add(new Change(marker, transaction, nextRowOrder(transaction), null, null));
-    pause(transaction.order(), reason);
+  private @Nullable String refusal(Redefinition change, Definition redefined) {
+    String suspect = change.suspectedRename();
+    return suspect == null
+        ? objection.apply(redefined)
+        : "%s has lost its protected column %s, which may be one of its new columns now. Name those in `exclude` or `hash`, or take %2$s out of there."
+            .formatted(definition.source().name(), suspect);
   }
 
-  private void markGapAfter(long order, String reason) {
-    long first = Math.max(order, storedOrder) + 1;
-    records().add(new Change(Op.GAP, markerStamp(first), -1, null, null));
-    pause(first, reason);
+  private void add(SchemaVersion version, Redefinition change, Stamp stamp, boolean inLog) {
+    versions = Stream.concat(versions.stream(), Stream.of(version)).toList();
+    layout = Layout.of(definition, versions);
+    columns = null;
+    mark(Op.SCHEMA, stamp, inLog ? new Place(stamp.order(), nextRowOrder(stamp)) : version.place());
+    // The first copy goes by names, so it may have read rows under the wrong ones.
+    Long begin = intake.table().state().copy().begin();
+    boolean copying = begin == null || begin >= stamp.order();
+    if (change.needsRepair() || copying) {
+      Gap gap =
+          new Gap(
+              Gap.Kind.UNLOGGED,
+              copying
+                  ? "Its schema changed during its first copy."
+                  : "Its key or the type of a column has changed.");
+      if (inLog) {
+        gapIn(stamp, gap, false);
+      } else {
+        gapAt(stamp, gap, false);
+      }
+    }
   }
 
-  private void pause(long order, String reason) {
-    gap = Pause.earlier(gap, new Pause(order, reason, null));
-    hasGap = true;
+  private boolean open(Gap gap, boolean narrow) {
+    if (gap.kind().detaches()) {
+      link = link == Link.GONE ? link : Link.DETACHED;
+      drift = null;
+    }
+    records();
+    boolean isNew = marked.add(List.of(gap.kind(), narrow));
+    if (isNew) {
+      gaps.add(known -> known.plus(gap, narrow));
+    }
+    return isNew;
+  }
+
+  private Place interject(Stamp here) {
+    return Place.interjected(Math.max(here.order(), stored.order()), ++interjections);
+  }
+
+  private void mark(Op marker, Stamp stamp, Place place) {
+    records()
+        .add(
+            new Change(
+                marker,
+                new Stamp(place.order(), stamp.micros(), stamp.position()),
+                place.rowOrder(),
+                null,
+                null));
   }
 
   private long nextRowOrder(Stamp transaction) {
@@ -245,9 +355,5 @@ final class TableIntake {
       records = new ChangeLog(spillFolder);
     }
     return records;
-  }
-
-  private static Stamp markerStamp(long order) {
-    return new Stamp(order, Values.nowMicros(), "");
   }
 }

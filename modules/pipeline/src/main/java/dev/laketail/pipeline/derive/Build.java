@@ -4,8 +4,12 @@ import dev.laketail.core.Change;
 import dev.laketail.lake.parquet.ColumnChunk;
 import dev.laketail.pipeline.bronze.BronzeReader;
 import dev.laketail.pipeline.bronze.BronzeState;
+import dev.laketail.pipeline.schema.Place;
 import dev.laketail.pipeline.support.Groups;
+import dev.laketail.pipeline.support.Tasks;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +24,7 @@ final class Build {
   private final DerivedTables.Drafts drafts;
   private final TableCache cache;
   private final Step step;
-  private final boolean exact;
+
   private long mendedOrder;
   private long mendedRowOrder = Long.MIN_VALUE;
   private boolean offered;
@@ -29,27 +33,42 @@ final class Build {
     this.tables = tables;
     this.workshop = workshop;
     this.drafts = tables.drafts();
+    // An exact snapshot has the key of its own time.
+    List<Keying> keyings = tables.rules().keyings();
+    int first =
+        (int) keyings.stream().filter(each -> each.from().order() <= bronze.copy().order()).count()
+            - 1;
     this.cache =
         tables.newCache(
+            keyings.get(first),
             Math.max(bronze.definition().source().estimatedRows(), bronze.copy().rows()));
-    this.step = tables.firstStep(cache, drafts);
-    this.exact = bronze.definition().exactCopy();
+    this.step = tables.firstStep(cache, keyings.subList(first, keyings.size()), drafts);
   }
 
   void load(List<Change> reads, @Nullable List<ColumnChunk> encoded) {
-    step.load(reads, encoded, exact);
+    step.load(reads, encoded);
   }
 
   void loadFrom(BronzeReader bronze) {
-    Groups<Change> groups =
-        Groups.ofChanges(
-            workshop.budget(),
-            reads -> {
-              workshop.control().cancelIfStopping();
-              load(reads, null);
-            });
-    bronze.readSnapshot(groups);
-    groups.flush();
+    // A multiset's rows are numbered as they come.
+    Executor helpers =
+        tables.rules().keyings().stream().allMatch(Keying::findsRowsByKey)
+            ? workshop.helpers()
+            : Tasks.ALONE;
+    Tasks.forEach(
+        bronze.snapshot(),
+        helpers,
+        part -> {
+          Groups<Change> groups =
+              Groups.ofChanges(
+                  workshop.budget(),
+                  reads -> {
+                    workshop.control().cancelIfStopping();
+                    load(reads, null);
+                  });
+          part.accept(groups);
+          groups.flush();
+        });
   }
 
   void rest() {
@@ -62,7 +81,8 @@ final class Build {
         mendedOrder,
         beginOrder,
         change -> {
-          if (change.stamp().order() > mendedOrder || change.rowOrder() > mendedRowOrder) {
+          if (!Place.isInterjected(change.rowOrder())
+              && (change.stamp().order() > mendedOrder || change.rowOrder() > mendedRowOrder)) {
             apply(change, beginOrder);
             mendedOrder = change.stamp().order();
             mendedRowOrder = change.rowOrder();
@@ -72,9 +92,22 @@ final class Build {
   }
 
   /** Applies the rest, up to an order, and replaces the tables. */
-  TableCache publish(BronzeReader bronze, long beginOrder, long lastOrder, long batch) {
-    bronze.readOrders(beginOrder + 1, lastOrder, change -> apply(change, beginOrder));
+  TableCache publish(
+      BronzeReader bronze,
+      long beginOrder,
+      long lastOrder,
+      long batch,
+      Consumer<Step.Result> beforeCommit) {
+    bronze.readOrders(
+        beginOrder,
+        lastOrder,
+        change -> {
+          if (change.stamp().order() > beginOrder || Place.isInterjected(change.rowOrder())) {
+            apply(change, beginOrder);
+          }
+        });
     Step.Result result = step.finish(batch, lastOrder);
+    beforeCommit.accept(result);
     offered = true;
     tables.publish(cache, drafts, result);
     return cache;

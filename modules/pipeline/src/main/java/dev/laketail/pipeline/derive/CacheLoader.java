@@ -1,8 +1,7 @@
 package dev.laketail.pipeline.derive;
 
 import dev.laketail.core.Cells;
-import dev.laketail.pipeline.bronze.BronzeWriter;
-import dev.laketail.pipeline.bronze.LakeColumn;
+import dev.laketail.pipeline.bronze.Origin;
 import dev.laketail.pipeline.store.Entry;
 import dev.laketail.pipeline.store.Key;
 import dev.laketail.pipeline.store.KeyStore;
@@ -21,7 +20,7 @@ final class CacheLoader {
     this.rules = rules;
     this.cache = cache;
 
-    this.rows = new RowLogic(rules);
+    this.rows = new RowLogic(rules, rules.keying());
     this.lastOrder = lastOrder;
   }
 
@@ -38,7 +37,7 @@ final class CacheLoader {
         rules.softDeletes() ? List.of("_commit_order", "_deleted") : List.of("_commit_order");
     long[] live = {0};
     silver.forEach(
-        rules.columns().stream().map(LakeColumn::name).toList(),
+        rules.shown().stream().map(each -> each.column().name()).toList(),
         own,
         (row, cells, locator) -> {
           RowState state = stateOf(rows.keyOf(row));
@@ -58,8 +57,7 @@ final class CacheLoader {
       state.historyAt = locator;
       state.versionMicros = Cells.longValue(cells, Cells.offsetOf(cells, 1));
       state.versionOrder = Cells.longValue(cells, Cells.offsetOf(cells, 2));
-      state.versionWasRead =
-          Cells.stringValue(cells, Cells.offsetOf(cells, 3)).equals(BronzeWriter.origin(true));
+      state.versionOrigin = Origin.of(cells, Cells.offsetOf(cells, 3));
     } else if (Cells.longValue(cells, 0) > state.versionMicros) {
       state.versionMicros = Cells.longValue(cells, 0);
     } else {

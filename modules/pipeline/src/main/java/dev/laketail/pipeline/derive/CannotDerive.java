@@ -13,11 +13,7 @@ public final class CannotDerive extends RuntimeException {
 
   static CannotDerive duplicateKey(long order) {
     return new CannotDerive(
-        order, "Two rows have the same key: the key is not unique, or the log lacks a delete.");
-  }
-
-  static CannotDerive missingRow(long order) {
-    return new CannotDerive(order, "The log changes a row that the lake has never seen.");
+        order, "Two rows have the same key: the key that the settings name is not unique.");
   }
 
   /** Stops the table where it stands, until its settings change. */
@@ -26,6 +22,10 @@ public final class CannotDerive extends RuntimeException {
         0,
         "Its `partition_by` gives more than %d partitions at once."
             .formatted(PartitionFiles.MAX_PARTITIONS));
+  }
+
+  public CannotDerive at(long otherOrder) {
+    return new CannotDerive(otherOrder, reason());
   }
 
   long order() {

@@ -36,25 +36,23 @@ final class CatchUp {
     this.reader = reader;
     this.from = Objects.requireNonNull(tables.progress());
     this.step = tables.nextStep(cache, from);
-    this.rows = new RowLogic(tables.rules());
+    this.rows = new RowLogic(tables.rules(), tables.rules().keying());
     this.begin = Objects.requireNonNull(bronze.copy().begin());
     this.limit = limit;
   }
 
   /**
-   * Applies the batches and commits.
+   * Applies the batches.
    *
    * @param lateKeys the keys that an earlier attempt found late changes of
    */
-  void run(List<Handover> handovers, Set<Key> lateKeys) {
-    Step.Result result;
+  Step.Result run(List<Handover> handovers, Set<Key> lateKeys) {
     try {
-      result = lateKeys.isEmpty() ? applyInArrivalOrder(handovers) : applyAndDeriveAgain(lateKeys);
+      return lateKeys.isEmpty() ? applyInArrivalOrder(handovers) : applyAndDeriveAgain(lateKeys);
     } catch (RuntimeException | Error e) {
       step.discard();
       throw e;
     }
-    tables.commit(cache, result);
   }
 
   private Step.Result applyInArrivalOrder(List<Handover> handovers) {
@@ -68,8 +66,9 @@ final class CatchUp {
     if (batch == from.batch()) {
       reader
           .get()
-          .readAfterBatch(
+          .readBatches(
               batch,
+              bronze.log().batch(),
               change -> {
                 tables.control().cancelIfStopping(); // Unlike a round or two, this may take long.
                 apply(change);
@@ -81,16 +80,16 @@ final class CatchUp {
 
   /** Takes the late keys out of both tables, and replays their whole past in its order. */
   private Step.Result applyAndDeriveAgain(Set<Key> keys) {
-    if (from.truncateOrder() > 0) {
+    if (from.truncateOrder() > 0 || !tables.rules().showsEverySlot()) {
       throw LateChange.ofTable();
     }
     step.forget(keys, tables.scanHistory(cache));
     BronzeReader past = reader.get();
-    past.readSnapshot(
-        only(keys, true, read -> step.load(List.of(read), null, bronze.definition().exactCopy())));
+    past.snapshot()
+        .forEach(part -> part.accept(only(keys, true, read -> step.load(List.of(read), null))));
     past.readOrders(0, limit, only(keys, true, this::apply));
 
-    past.readAfterBatch(from.batch(), only(keys, false, this::apply));
+    past.readBatches(from.batch(), bronze.log().batch(), only(keys, false, this::apply));
     return step.finish(bronze.log().batch(), limit);
   }
 

@@ -1,6 +1,7 @@
 package dev.laketail.pipeline.derive;
 
 import dev.laketail.lake.FileSet;
+import dev.laketail.lake.ForeignChangeException;
 import dev.laketail.lake.Lake;
 import dev.laketail.lake.LakeTable;
 import dev.laketail.lake.LakeTable.Expect;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class DerivedTables {
   private final DeriveRules rules;
   private final Workshop workshop;
+  private final String name;
   private final Path cacheFolder;
   private final LakeTable silver;
   private final @Nullable LakeTable history;
@@ -28,12 +30,73 @@ public final class DerivedTables {
   record Drafts(LakeTable.Draft silver, LakeTable.@Nullable Draft history) {}
 
   DerivedTables(String name, DeriveRules rules, Workshop workshop) {
+    this(
+        name,
+        rules,
+        workshop,
+        workshop.lake().table(workshop.lake().settings().silver(), name),
+        null);
+  }
+
+  private DerivedTables(
+      String name,
+      DeriveRules rules,
+      Workshop workshop,
+      LakeTable silver,
+      @Nullable LakeTable history) {
     Lake lake = workshop.lake();
+    this.name = name;
     this.rules = rules;
     this.workshop = workshop;
     this.cacheFolder = workshop.cacheFolder(name);
-    this.silver = lake.table(lake.settings().silver(), name);
-    this.history = rules.history() ? lake.table(lake.settings().gold(), historyName(name)) : null;
+    this.silver = silver;
+    this.history =
+        !rules.history()
+            ? null
+            : history != null ? history : lake.table(lake.settings().gold(), historyName(name));
+  }
+
+  DerivedTables with(DeriveRules next) {
+    return new DerivedTables(name, next, workshop, silver, history);
+  }
+
+  /** Makes the changes of schema that leave the files as they are. */
+  void adoptSchemas() {
+    silver.adopt(rules.silverSchema(), Expect.UNTOUCHED);
+    if (history != null) {
+      history.adopt(rules.historySchema(), Expect.UNTOUCHED);
+    }
+  }
+
+  boolean areUntouched() {
+    try {
+      silver.require(Expect.UNTOUCHED);
+      if (history != null) {
+        history.require(Expect.UNTOUCHED);
+      }
+      return true;
+    } catch (ForeignChangeException e) {
+      return false;
+    }
+  }
+
+  SilverRows silver(DeriveProgress progress) {
+    List<LiveFile> files = silver.liveFiles();
+    return new SilverRows(rules, progress, silver.files(), files);
+  }
+
+  /** Returns silver if another program has changed its rows, and they can still be read. */
+  @Nullable SilverRows silverIfTampered() {
+    DeriveProgress progress = progress();
+    try {
+      return progress != null
+              && progress.rules().equals(rules.fingerprint())
+              && !silver.meets(Expect.SAME_ROWS)
+          ? silver(progress)
+          : null;
+    } catch (ForeignChangeException e) {
+      return null;
+    }
   }
 
   public static String historyName(String name) {
@@ -82,7 +145,8 @@ public final class DerivedTables {
     }
     List<LiveFile> inHistory = history == null ? List.of() : history.locateRows(Expect.SAME_ROWS);
     List<LiveFile> inSilver = silver.locateRows(Expect.SAME_ROWS);
-    TableCache cache = newCache(progress.rows());
+    adoptSchemas();
+    TableCache cache = newCache(rules.keying(), progress.rows());
     try {
       CacheLoader loader = new CacheLoader(rules, cache, progress.order());
       if (history != null) {
@@ -94,7 +158,7 @@ public final class DerivedTables {
       }
       // A step of its own, so that no older cache is taken to know where the rows are now.
       Layers.Files none = new Layers.Files(FileSet.NONE, FileSet.NONE);
-      commit(cache, new Step.Result(none, progress.asNewStep()));
+      commit(cache, new Step.Result(none, progress.asNewStep(), 0));
       return cache;
     } catch (RuntimeException | Error e) {
       cache.close();
@@ -106,9 +170,8 @@ public final class DerivedTables {
     return history == null ? null : scan(history, history.locateRows(Expect.UNTOUCHED), cache);
   }
 
-  TableCache newCache(long expectedRows) {
-    boolean sharded = rules.findsRowsByKey() && expectedRows >= workshop.budget().shardedRows();
-    return TableCache.create(cacheFolder, sharded ? workshop.budget().workers() : 1, expectedRows);
+  TableCache newCache(Keying keying, long expectedRows) {
+    return TableCache.create(cacheFolder, workshop.shardCount(keying, expectedRows), expectedRows);
   }
 
   Drafts drafts() {
@@ -119,21 +182,28 @@ public final class DerivedTables {
             : history.draft(rules.historySchema(), rules.partitionSpec(rules.historySchema())));
   }
 
-  Step firstStep(TableCache cache, Drafts drafts) {
+  Step firstStep(TableCache cache, List<Keying> keyings, Drafts drafts) {
     DeriveProgress nothing = new DeriveProgress("", "", 0, 0, 0, 0, 0, 0);
     LakeTable.Draft ofHistory = drafts.history();
-    return new Step(
-        rules,
-        workshop,
-        cache,
-        nothing,
-        drafts.silver().files(),
-        ofHistory == null ? null : ofHistory.files());
+    Layers layers =
+        new Layers(
+            rules,
+            drafts.silver().files(),
+            ofHistory == null ? null : ofHistory.files(),
+            cache.fileNumbers(),
+            workshop);
+    return new Step(rules, keyings, workshop, cache, nothing, layers);
   }
 
   Step nextStep(TableCache cache, DeriveProgress from) {
-    return new Step(
-        rules, workshop, cache, from, silver.files(), history == null ? null : history.files());
+    Layers layers =
+        new Layers(
+            rules,
+            silver.files(),
+            history == null ? null : history.files(),
+            cache.fileNumbers(),
+            workshop);
+    return new Step(rules, List.of(rules.keying()), workshop, cache, from, layers);
   }
 
   /** Replaces both tables. After a crash between the two, they are built again. */

@@ -6,32 +6,59 @@ import dev.laketail.lake.Partition;
 import dev.laketail.lake.Partitioning;
 import dev.laketail.lake.TableFiles;
 import dev.laketail.lake.parquet.ColumnChunk;
-import dev.laketail.pipeline.bronze.BronzeWriter;
-import dev.laketail.pipeline.bronze.LakeColumn;
-import java.nio.charset.StandardCharsets;
+import dev.laketail.pipeline.schema.Place;
+import dev.laketail.pipeline.schema.Registry.Shown;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows to silver and history, encoding once what goes into both. Thread-safe. */
-final class Layers {
-  private static final byte[] READ = BronzeWriter.origin(true).getBytes(StandardCharsets.UTF_8);
-  private static final byte[] LOGGED = BronzeWriter.origin(false).getBytes(StandardCharsets.UTF_8);
-
-  private final Layer silver;
-  private final @Nullable Layer history;
-  private final Partitioning partitioning;
+final class Layers implements Output {
+  private final Target silver;
+  private final @Nullable Target history;
   private final boolean softDeletes;
+
+  /** With a dropped column, the two tables have different rows. */
+  private final boolean sharesRows;
+
+  private final boolean takesBronzeColumns;
 
   /** The files of one step. */
   record Files(FileSet silver, FileSet history) {}
+
+  /** A layer, with the columns that it shows. */
+  private record Target(Layer layer, List<Shown> columns, Partitioning partitioning) {
+    static Target of(
+        TableFiles table,
+        Schema schema,
+        List<Shown> columns,
+        FileNumbers numbers,
+        Workshop workshop) {
+      List<String> names = schema.columns().stream().map(Types.NestedField::name).toList();
+      return new Target(
+          new Layer(table, names, columns.size(), numbers, workshop),
+          columns,
+          new Partitioning(
+              table.spec(), columns.stream().map(each -> each.column().type()).toList()));
+    }
+
+    Picker picker() {
+      return new Picker(columns.stream().map(Shown::slot).toList());
+    }
+
+    Function<byte[], byte[]> view() {
+      Picker picker = picker();
+      return picker.picksStart() ? row -> row : picker::pick;
+    }
+  }
 
   Layers(
       DeriveRules rules,
@@ -39,28 +66,29 @@ final class Layers {
       @Nullable TableFiles history,
       FileNumbers numbers,
       Workshop workshop) {
-    int count = rules.columns().size();
-    this.silver = new Layer(silver, names(rules.silverSchema()), count, numbers, workshop);
+    this.silver = Target.of(silver, rules.silverSchema(), rules.inSilver(), numbers, workshop);
     this.history =
         history == null
             ? null
-            : new Layer(history, names(rules.historySchema()), count, numbers, workshop);
-    this.partitioning =
-        new Partitioning(silver.spec(), rules.columns().stream().map(LakeColumn::type).toList());
+            : Target.of(history, rules.historySchema(), rules.shown(), numbers, workshop);
     this.softDeletes = rules.softDeletes();
+    this.sharesRows = rules.shown().stream().allMatch(column -> column.droppedAt() == null);
+    this.takesBronzeColumns = rules.showsEverySlot() && !this.silver.partitioning().isPartitioned();
   }
 
-  /** Writes rows that were read together, and notes in each state where it went. */
-  void writeSnapshot(List<RowState> states, @Nullable List<ColumnChunk> encoded) {
-    if (encoded == null || partitioning.isPartitioned()) {
+  @Override
+  public void writeSnapshot(List<RowState> states, @Nullable List<ColumnChunk> encoded) {
+    if (encoded == null || !takesBronzeColumns) {
       writeCurrent(states, true);
     } else {
-      writeCurrent(Partition.NONE, states, encoded, true);
+      Layer.Rows rows = new Layer.Rows(Partition.NONE, rows(states, state -> state.row), encoded);
+      appendToSilver(rows, states);
+      appendToHistory(rows, states);
     }
   }
 
-  /** Writes the rows that are still unwritten, and notes in each state where it went. */
-  void writeChanged(Collection<RowState> states) {
+  @Override
+  public void writeChanged(Collection<RowState> states) {
     List<RowState> inBoth = new ArrayList<>(states.size());
     List<RowState> inSilver = new ArrayList<>();
     for (RowState state : states) {
@@ -72,61 +100,94 @@ final class Layers {
     writeCurrent(inSilver, false);
   }
 
-  void writeClosed(List<Version> closed) {
-    Layer layer = history;
-    if (layer != null) {
+  @Override
+  public void writeClosed(List<Version> closed) {
+    Target target = history;
+    if (target != null) {
       RowBuilder builder = new RowBuilder();
-      byPartition(closed, Version::row)
-          .forEach(
-              (partition, versions) ->
-                  layer.append(
-                      new Layer.Rows(partition, rows(versions, Version::row), null),
-                      rows(versions, version -> historyCells(version, builder))));
+      byPartition(
+          target,
+          closed,
+          target.view().compose(Version::row),
+          (rows, versions) ->
+              target
+                  .layer()
+                  .append(rows, rows(versions, version -> historyCells(version, builder))));
     }
   }
 
   void closeFiles() {
-    silver.closeFiles();
+    silver.layer().closeFiles();
     if (history != null) {
-      history.closeFiles();
+      history.layer().closeFiles();
     }
   }
 
   Files finish(DeadRows dead) {
     return new Files(
-        silver.finish(dead.inSilver()),
-        history == null ? FileSet.NONE : history.finish(dead.inHistory()));
+        silver.layer().finish(dead.inSilver()),
+        history == null ? FileSet.NONE : history.layer().finish(dead.inHistory()));
   }
 
   void discard() {
-    silver.discard();
+    silver.layer().discard();
     if (history != null) {
-      history.discard();
+      history.layer().discard();
     }
   }
 
   private void writeCurrent(List<RowState> states, boolean withHistory) {
-    byPartition(states, state -> state.row)
-        .forEach((partition, group) -> writeCurrent(partition, group, null, withHistory));
+    byPartition(
+        silver,
+        states,
+        silverView(),
+        (rows, group) -> {
+          appendToSilver(rows, group);
+          if (withHistory && sharesRows) {
+            appendToHistory(rows, group);
+          }
+        });
+    if (withHistory && !sharesRows && history != null) {
+      byPartition(
+          history, states, history.view().compose(state -> state.row), this::appendToHistory);
+    }
   }
 
-  private void writeCurrent(
-      Partition partition,
-      List<RowState> states,
-      @Nullable List<ColumnChunk> encoded,
-      boolean withHistory) {
-    Layer.Rows rows = new Layer.Rows(partition, rows(states, state -> state.row), encoded);
-    RowBuilder builder = new RowBuilder();
-    long silverAt = silver.append(rows, ownCells(states, state -> silverCells(state, builder)));
-    for (RowState state : states) {
-      state.silverAt = silverAt++;
+  /** A dropped column that still waits reads NULL in the rows that have changed since. */
+  private Function<RowState, byte[]> silverView() {
+    if (silver.columns().stream().allMatch(column -> column.droppedAt() == null)) {
+      return silver.view().compose(state -> state.row);
     }
-    if (withHistory && history != null) {
-      byte[][] cells =
-          ownCells(states, state -> historyCells(state.version(Version.OPEN), builder));
-      long historyAt = history.append(rows, cells);
+    Picker picker = silver.picker();
+    return state ->
+        picker.pick(
+            state.row,
+            column -> {
+              Place dropped = silver.columns().get(column).droppedAt();
+              return dropped != null && dropped.isAtOrBefore(state.lastOrder, state.lastRowOrder);
+            },
+            false);
+  }
+
+  private void appendToSilver(Layer.Rows rows, List<RowState> states) {
+    RowBuilder builder = new RowBuilder();
+    long at = silver.layer().append(rows, ownCells(states, state -> silverCells(state, builder)));
+    for (RowState state : states) {
+      state.silverAt = at++;
+    }
+  }
+
+  private void appendToHistory(Layer.Rows rows, List<RowState> states) {
+    if (history != null) {
+      RowBuilder builder = new RowBuilder();
+      long at =
+          history
+              .layer()
+              .append(
+                  rows,
+                  ownCells(states, state -> historyCells(state.version(Version.OPEN), builder)));
       for (RowState state : states) {
-        state.historyAt = historyAt++;
+        state.historyAt = at++;
       }
     }
   }
@@ -140,7 +201,7 @@ final class Layers {
     boolean open = version.validTo() == Version.OPEN;
     cells.addLong(version.validFrom());
     (open ? cells.addNull() : cells.addLong(version.validTo())).addBoolean(open);
-    return cells.addLong(version.order()).addBytes(version.wasRead() ? READ : LOGGED).build();
+    return version.origin().addTo(cells.addLong(version.order())).build();
   }
 
   /** Neighbours with the same stamps share an array, which the encoder is quick with. */
@@ -159,18 +220,23 @@ final class Layers {
     return rows;
   }
 
-  private <T> Map<Partition, List<T>> byPartition(List<T> items, Function<T, byte[]> row) {
-    if (!partitioning.isPartitioned()) {
-      return items.isEmpty() ? Map.of() : Map.of(Partition.NONE, items);
-    }
+  private static <T> void byPartition(
+      Target target,
+      List<T> items,
+      Function<T, byte[]> row,
+      BiConsumer<Layer.Rows, List<T>> writer) {
     Map<Partition, List<T>> groups = new LinkedHashMap<>();
-    for (T item : items) {
-      groups.computeIfAbsent(partitioning.of(row.apply(item)), key -> new ArrayList<>()).add(item);
+    if (target.partitioning().isPartitioned()) {
+      for (T item : items) {
+        groups
+            .computeIfAbsent(target.partitioning().of(row.apply(item)), key -> new ArrayList<>())
+            .add(item);
+      }
+    } else if (!items.isEmpty()) {
+      groups.put(Partition.NONE, items);
     }
-    return groups;
-  }
-
-  private static List<String> names(Schema schema) {
-    return schema.columns().stream().map(Types.NestedField::name).toList();
+    groups.forEach(
+        (partition, group) ->
+            writer.accept(new Layer.Rows(partition, rows(group, row), null), group));
   }
 }

@@ -3,6 +3,7 @@ package dev.laketail.pipeline.derive;
 import dev.laketail.core.Cells;
 import dev.laketail.core.Change;
 import dev.laketail.core.Op;
+import dev.laketail.pipeline.bronze.Origin;
 import dev.laketail.pipeline.derive.NetChange.Before;
 import dev.laketail.pipeline.store.Key;
 import java.util.Objects;
@@ -16,27 +17,27 @@ final class Netting {
   private final RowLogic rows;
   private final Shards shards;
   private final TouchedKeys touched;
+  private final Doubts doubts;
   private final boolean multiset;
   private final boolean byKey;
   private final boolean byAlias;
   private @Nullable Transaction open;
   private boolean truncated;
 
-  Netting(DeriveRules rules, Shards shards, TouchedKeys touched) {
-    this.rows = new RowLogic(rules);
+  Netting(Shards shards, Workshop workshop) {
+    this.rows = shards.newRowLogic();
     this.shards = shards;
-    this.touched = touched;
-    this.multiset = rules.key().isEmpty();
-    this.byKey = rules.findsRowsByKey();
-    this.byAlias = Shards.needsAliases(rules);
+    this.doubts = shards.doubts();
+    this.touched = new TouchedKeys(workshop.budget(), workshop.spillFolder());
+    this.multiset = shards.keying().isMultiset();
+    this.byKey = shards.keying().findsRowsByKey();
+    this.byAlias = shards.keying().needsAliases();
   }
 
   void add(Change change, boolean mending) {
-    long order = change.stamp().order();
-    boolean wasRead = change.op() == Op.READ;
-    if (open == null || open.stamp().order() != order || open.wasRead() != wasRead) {
+    if (open == null || !open.includes(change) || open.mending() != mending) {
       endTransaction();
-      open = new Transaction(change.stamp(), wasRead, mending);
+      open = new Transaction(change.stamp(), change.rowOrder(), Origin.of(change), mending);
     }
     touched.makeRoom();
     byte[] before = change.before();
@@ -44,19 +45,21 @@ final class Netting {
     if (change.op() == Op.TRUNCATE) {
       touched.clear();
       truncated = true;
-    } else if (before == null && change.op() == Op.UPDATE && !byKey && !byAlias) {
-      throw CannotDerive.missingRow(order);
     } else if (multiset) {
-      count(before, -1);
-      count(after == null ? null : rows.fill(after, before), 1);
+      count(change, open);
+    } else if (open.origin() == Origin.REPAIR) {
+      replace(before, after);
     } else if (after == null) {
       byte[] old = Objects.requireNonNull(before);
-      remove(find(old), old);
+      Touched source = find(old);
+      if (source != null) {
+        remove(source, old);
+      }
     } else if (change.op() == Op.UPDATE) {
       update(before, after, open);
     } else {
       Touched target = touched.get(rows.keyOf(after));
-      target.row = wasRead ? null : target.row; // A row may be read more than once.
+      target.row = change.op() == Op.READ ? null : target.row; // A row may be read more than once.
       put(target, after, false);
     }
   }
@@ -88,7 +91,14 @@ final class Netting {
   private void update(byte @Nullable [] before, byte[] sent, Transaction transaction) {
     byte[] row = byKey || byAlias ? rows.fillIdentity(sent, before) : sent;
     byte[] old = before == null ? row : before;
+    if (before == null && !byKey && !byAlias) {
+      doubts.missingRow(transaction);
+    }
     Touched source = find(old);
+    if (source == null) {
+      put(touched.get(rows.keyOf(row)), row, false);
+      return;
+    }
     boolean inherits = source.inherits;
     byte[] previous = remove(source, old);
     inherits |= previous == null;
@@ -104,8 +114,21 @@ final class Netting {
     put(touched.get(rows.keyOf(row)), row, false);
   }
 
-  /** Returns the key that an old image names. */
-  private Touched find(byte[] old) {
+  /** A repair has each key once, and names it by the whole row that the lake has. */
+  private void replace(byte @Nullable [] before, byte @Nullable [] after) {
+    if (before != null) {
+      touched.get(rows.keyOf(before)).removedOld = true;
+      if (byAlias) {
+        touched.get(rows.aliasOf(before)).removedOld = true;
+      }
+    }
+    if (after != null) {
+      put(touched.get(rows.keyOf(after)), after, false);
+    }
+  }
+
+  /** Returns the key that an old image names, if any. */
+  private @Nullable Touched find(byte[] old) {
     if (!byAlias) {
       return touched.get(rows.keyOf(old));
     }
@@ -116,7 +139,8 @@ final class Netting {
       key = shards.currentRow(alias.key);
     }
     if (key == null) {
-      throw CannotDerive.missingRow(Objects.requireNonNull(open).stamp().order());
+      doubts.missingRow(Objects.requireNonNull(open));
+      return null;
     }
     return touched.get(new Key(key));
   }
@@ -125,9 +149,8 @@ final class Netting {
   private byte @Nullable [] remove(Touched source, byte[] old) {
     byte[] removed = source.remove(image -> byKey || rows.sameIdentity(image, old));
     if (removed == null) {
-      Transaction transaction = Objects.requireNonNull(open);
-      if ((source.removedOld || truncated) && !transaction.mending()) {
-        throw CannotDerive.missingRow(transaction.stamp().order());
+      if (source.removedOld || truncated) {
+        doubts.missingRow(Objects.requireNonNull(open));
       }
       source.removedOld = true;
     }
@@ -143,6 +166,17 @@ final class Netting {
     }
   }
 
+  private void count(Change change, Transaction transaction) {
+    byte[] after = change.after() == null ? null : rows.fill(change.after(), change.before());
+    if ((change.op() == Op.UPDATE && change.before() == null)
+        || (after != null && Cells.hasUnsent(after))) {
+      doubts.missingRow(transaction);
+    } else {
+      count(change.before(), -1);
+      count(after, 1);
+    }
+  }
+
   private void count(byte @Nullable [] row, int copies) {
     if (row != null) {
       Touched target = touched.get(rows.keyOf(row));
@@ -153,8 +187,8 @@ final class Netting {
   }
 
   private void submit(Touched key, Transaction transaction) {
-    if (!key.others.isEmpty() && !transaction.mending()) {
-      throw CannotDerive.duplicateKey(transaction.stamp().order());
+    if (!key.others.isEmpty()) {
+      doubts.duplicateKey(transaction);
     }
     if (key.row != null || key.removedOld) {
       Before before = key.removedOld ? Before.PRESENT : Before.ABSENT;
@@ -172,9 +206,9 @@ final class Netting {
   private void submitCopies(Touched row, Transaction transaction) {
     int had = truncated || row.copies == 0 ? 0 : shards.copiesOf(row.key);
     if (had + row.copies < 0) {
-      throw CannotDerive.missingRow(transaction.stamp().order());
+      doubts.missingRow(transaction);
     }
-    for (int copy = Math.min(had, had + row.copies);
+    for (int copy = Math.max(0, Math.min(had, had + row.copies));
         copy < Math.max(had, had + row.copies);
         copy++) {
       byte[] kept = row.copies > 0 ? row.row : null;

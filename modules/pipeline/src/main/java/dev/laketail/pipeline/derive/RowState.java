@@ -1,9 +1,16 @@
 package dev.laketail.pipeline.derive;
 
+import dev.laketail.core.Cells;
 import dev.laketail.core.Stamp;
+import dev.laketail.pipeline.bronze.Origin;
 import dev.laketail.pipeline.store.Entry;
 import dev.laketail.pipeline.store.Key;
+import dev.laketail.pipeline.store.KeyStore;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What derive knows of one key: its row, and where that is in silver and in history. */
 final class RowState {
@@ -14,7 +21,7 @@ final class RowState {
 
   private static final int HEAD_BYTES = 1 + 5 * Long.BYTES;
   private static final int LIVE = 1;
-  private static final int READ = 2;
+  private static final Origin[] ORIGINS = Origin.values();
   private static final byte[] NO_ROW = {};
 
   Key key;
@@ -30,11 +37,13 @@ final class RowState {
   /** For silver's row, and so only until that is written. */
   long lastMicros;
 
+  long lastRowOrder;
+
   /** When the open version began, or the key was deleted. */
   long versionMicros = Long.MIN_VALUE;
 
   long versionOrder;
-  boolean versionWasRead;
+  Origin versionOrigin = Origin.LOG;
 
   RowState(Key key) {
     this.key = key;
@@ -49,7 +58,7 @@ final class RowState {
     state.lastMicros = stamp.micros();
     state.versionOrder = stamp.order();
     state.versionMicros = stamp.micros();
-    state.versionWasRead = true;
+    state.versionOrigin = Origin.SNAPSHOT;
     return state;
   }
 
@@ -59,7 +68,7 @@ final class RowState {
     int flags = head.get();
     state.row = entry.row();
     state.live = (flags & LIVE) != 0;
-    state.versionWasRead = (flags & READ) != 0;
+    state.versionOrigin = ORIGINS[flags >> 1];
     state.silverAt = head.getLong();
     state.historyAt = head.getLong();
     state.lastOrder = head.getLong();
@@ -68,16 +77,52 @@ final class RowState {
     return state;
   }
 
+  @SuppressWarnings("EnumOrdinal") // The cache has a format number.
   Entry toEntry() {
     byte[] head = new byte[HEAD_BYTES];
     ByteBuffer.wrap(head)
-        .put((byte) ((live ? LIVE : 0) | (versionWasRead ? READ : 0)))
+        .put((byte) ((live ? LIVE : 0) | versionOrigin.ordinal() << 1))
         .putLong(silverAt)
         .putLong(historyAt)
         .putLong(lastOrder)
         .putLong(versionMicros)
         .putLong(versionOrder);
-    return new Entry(key, head, live ? row : NO_ROW);
+    return new Entry(key, head, live || isIncomplete() ? row : NO_ROW);
+  }
+
+  /** Whether the log has told only a part of the row, which stays unseen until a repair. */
+  boolean isIncomplete() {
+    return !live && Cells.hasUnsent(row);
+  }
+
+  void forgetRow() {
+    row = NO_ROW;
+  }
+
+  /** Looks in the shard that a key belongs to. Thread-safe. */
+  static @Nullable RowState find(List<KeyStore> shards, Key key) {
+    KeyStore store = shards.get(key.shard(shards.size()));
+    synchronized (store) {
+      Entry entry = store.get(key);
+      return entry == null ? null : of(entry);
+    }
+  }
+
+  /** Visits the rows that are not deleted. */
+  static void forEachRow(KeyStore store, Consumer<RowState> visitor) {
+    store.forEach(
+        entry -> {
+          RowState state = of(entry);
+          if (state.live && !RowLogic.isAlias(state.key)) {
+            visitor.accept(state);
+          }
+        });
+  }
+
+  /** The same, each with what other shards have under its key. */
+  static void forEachWithOther(
+      KeyStore store, List<KeyStore> others, BiConsumer<RowState, @Nullable RowState> visitor) {
+    forEachRow(store, state -> visitor.accept(state, find(others, state.key)));
   }
 
   boolean hasStampsOf(RowState other) {
@@ -86,10 +131,10 @@ final class RowState {
         && lastMicros == other.lastMicros
         && versionOrder == other.versionOrder
         && versionMicros == other.versionMicros
-        && versionWasRead == other.versionWasRead;
+        && versionOrigin == other.versionOrigin;
   }
 
   Version version(long validTo) {
-    return new Version(row, versionMicros, validTo, versionOrder, versionWasRead);
+    return new Version(row, versionMicros, validTo, versionOrder, versionOrigin);
   }
 }

@@ -2,6 +2,7 @@ package dev.laketail.pipeline.derive;
 
 import dev.laketail.core.Cells;
 import dev.laketail.core.Stamp;
+import dev.laketail.pipeline.bronze.Origin;
 import dev.laketail.pipeline.derive.NetChange.Before;
 import dev.laketail.pipeline.store.Entry;
 import dev.laketail.pipeline.store.Key;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shard {
   private final KeyStore store;
-  private final Layers layers;
+  private final Output layers;
+  private final Keying keying;
+  private final Doubts doubts;
   private final DeadRows dead = new DeadRows();
   private final RowLogic rows;
   private final DeriveRules rules;
@@ -35,11 +39,19 @@ final class Shard {
   private long addedRows;
   private boolean sawUnknownCells;
 
-  Shard(KeyStore store, Layers layers, DeriveRules rules, long maxBytes) {
+  Shard(
+      KeyStore store,
+      Output layers,
+      DeriveRules rules,
+      Keying keying,
+      Doubts doubts,
+      long maxBytes) {
+    this.keying = keying;
+    this.doubts = doubts;
     this.store = store;
     this.layers = layers;
     this.rules = rules;
-    this.rows = new RowLogic(rules);
+    this.rows = new RowLogic(rules, keying);
     this.maxBytes = maxBytes;
   }
 
@@ -53,19 +65,24 @@ final class Shard {
   }
 
   /** Takes rows of the first snapshot that are written already. Of two reads, the later stays. */
-  void load(List<RowState> reads, boolean exact) {
-    store.forEachKey(reads, read -> read.key, read -> load(read, exact));
+  void load(List<RowState> reads) {
+    store.forEachKey(reads, read -> read.key, this::load);
+  }
+
+  /** Takes a row that is written and counted already. */
+  void adopt(RowState state) {
+    store.put(state.toEntry());
   }
 
   void apply(List<NetChange> changes) {
     store.forEachKey(changes, NetChange::key, this::apply);
   }
 
-  private void load(RowState read, boolean exact) {
+  private void load(RowState read) {
     RowState other = find(read.key);
     if (other == null || !other.live) {
       addedRows += RowLogic.isAlias(read.key) ? 0 : 1;
-    } else if (exact) {
+    } else if (keying.declared()) {
       throw CannotDerive.duplicateKey(read.lastOrder);
     } else if (other.versionMicros > read.versionMicros) {
       withdraw(read);
@@ -81,16 +98,22 @@ final class Shard {
     RowState state = found == null ? new RowState(change.key()) : found;
     Transaction transaction = change.transaction();
     byte[] row = change.row();
-    if (row != null && change.inherits() && state.live) {
+    if (row != null && change.inherits() && (state.live || state.isIncomplete())) {
       row = rows.fill(row, state.row);
     }
     if (!transaction.mending() && !isNext(change, row, state)) {
       return;
     }
-    if (row != null) {
+    if (row != null
+        && (transaction.mending() || RowLogic.isAlias(state.key) || !Cells.hasUnsent(row))) {
       upsert(state, row, transaction);
+    } else if (row != null) {
+      hide(state, row, transaction);
     } else if (state.live) {
       delete(state, transaction);
+    } else if (state.isIncomplete()) {
+      state.forgetRow();
+      keep(state, transaction);
     }
   }
 
@@ -110,18 +133,20 @@ final class Shard {
           if (state.lastOrder > transaction.stamp().order()) {
             throw LateChange.ofTable();
           }
-          if (state.lastOrder < transaction.stamp().order()) {
+          if (state.lastOrder < transaction.stamp().order() || RowLogic.isOrphan(state.key)) {
             delete(state, transaction);
           }
         });
   }
 
   /** Adds the key cells of rows that the log left incomplete, until the list is full. */
-  void collectIncomplete(List<byte[]> keys, int limit) {
+  void collectIncomplete(List<byte[]> keys, int limit, Predicate<byte[]> wanted) {
     if (sawUnknownCells) {
       forEachRow(
           state -> {
-            if (keys.size() < limit && Cells.hasUnsent(state.row)) {
+            if (keys.size() < limit
+                && Cells.hasUnsent(state.row)
+                && wanted.test(rows.keyCells(state.row))) {
               keys.add(rows.keyCells(state.row));
             }
           });
@@ -151,45 +176,65 @@ final class Shard {
     return dead;
   }
 
-  /** False for a replay or a late change. Refuses one that does not fit the key's state. */
+  /** False for a replay or a late change. Notes one that does not fit the key's state. */
   private boolean isNext(NetChange change, byte @Nullable [] row, RowState state) {
     long order = change.transaction().stamp().order();
+    if (change.transaction().origin() == Origin.REPAIR && order >= state.lastOrder) {
+      return true;
+    }
     if (order == state.lastOrder && Arrays.equals(row, state.live ? state.row : null)) {
       return false;
     }
     if (order <= state.lastOrder || lateKeys.contains(state.key)) {
       lateKeys.add(state.key);
-      if (!rules.findsRowsByKey() || lateKeys.size() > LateChange.MAX_KEYS) {
+      if (!keying.findsRowsByKey() || lateKeys.size() > LateChange.MAX_KEYS) {
         throw LateChange.ofTable();
       }
       return false;
     }
     if (change.before() == Before.ABSENT && state.live) {
-      throw CannotDerive.duplicateKey(order);
-    }
-    if ((change.before() == Before.PRESENT && !state.live)
-        || (row != null && !RowLogic.isAlias(state.key) && Cells.hasUnsent(row))) {
-      throw CannotDerive.missingRow(order);
+      doubts.duplicateKey(change.transaction());
+    } else if (change.before() == Before.PRESENT && !state.live) {
+      doubts.missingRow(change.transaction());
     }
     return true;
   }
 
-  private void upsert(RowState state, byte[] row, Transaction transaction) {
+  /** Keeps a row with unknown cells out of both tables, where it would show NULLs it never had. */
+  private void hide(RowState state, byte[] row, Transaction transaction) {
+    doubts.missingRow(transaction);
+    if (state.live) {
+      delete(state, transaction);
+    }
+    if (state.silverAt == RowState.UNWRITTEN) {
+      flush(); // A soft delete still needs the last values.
+    }
+    state.row = row;
+    keep(state, transaction);
+  }
+
+  private void upsert(RowState state, byte[] sent, Transaction transaction) {
+    byte[] row = sent;
     if (!RowLogic.isAlias(state.key)) {
       addedRows += state.live ? 0 : 1;
       sawUnknownCells |= transaction.mending() && Cells.hasUnsent(row);
       dead.addSilver(state.silverAt);
       state.silverAt = RowState.UNWRITTEN;
-      if (transaction.mending() || !state.live || !rows.sameTrackedCells(row, state.row)) {
+      if (transaction.mending()
+          || !state.live
+          || !rows.sameTrackedCells(row, state.row, transaction)) {
         nextVersion(state, transaction);
         rewriteOpenVersion(state);
-      } else if (!Arrays.equals(row, state.row)) {
-        rewriteOpenVersion(state);
+      } else {
+        row = rows.withDropped(row, state.row, transaction);
+        if (!Arrays.equals(row, state.row)) {
+          rewriteOpenVersion(state);
+        }
       }
     }
     state.row = row;
     state.live = true;
-    keep(state, transaction.stamp());
+    keep(state, transaction);
   }
 
   private void delete(RowState state, Transaction transaction) {
@@ -202,10 +247,11 @@ final class Shard {
       state.historyAt = RowState.NOWHERE;
       if (transaction.mending()) {
         state.versionMicros = Long.MIN_VALUE; // History never saw the key.
+        state.forgetRow();
       }
     }
     state.live = false;
-    keep(state, transaction.stamp());
+    keep(state, transaction);
   }
 
   /** Closes the open version, if any. A key's clock never goes back, whatever the source's does. */
@@ -221,7 +267,7 @@ final class Shard {
     }
     state.versionMicros = micros;
     state.versionOrder = stamp.order();
-    state.versionWasRead = transaction.wasRead();
+    state.versionOrigin = transaction.origin();
   }
 
   private void rewriteOpenVersion(RowState state) {
@@ -234,7 +280,9 @@ final class Shard {
     dead.addHistory(state.historyAt);
   }
 
-  private void keep(RowState state, Stamp stamp) {
+  private void keep(RowState state, Transaction transaction) {
+    Stamp stamp = transaction.stamp();
+    state.lastRowOrder = transaction.rowOrder();
     state.lastOrder = stamp.order();
     state.lastMicros = stamp.micros();
     boolean isNew = changed.put(state.key, state) == null;

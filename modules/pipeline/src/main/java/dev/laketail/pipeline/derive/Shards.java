@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Spreads a table's keys over shards, and lets those work side by side. */
@@ -25,24 +26,49 @@ final class Shards {
 
   private final List<Lane> lanes = new ArrayList<>();
   private final DeriveRules rules;
-  private final Layers layers;
+  private final Keying keying;
+  private final Doubts doubts;
+  private final RowLogic rows;
+  private final Output layers;
   private final Executor helpers;
   private final long maxQueuedBytes;
   private long queuedBytes;
+  private long orphans;
 
-  Shards(List<KeyStore> stores, Layers layers, DeriveRules rules, Budget budget, Executor helpers) {
+  Shards(
+      List<KeyStore> stores,
+      Output layers,
+      DeriveRules rules,
+      Keying keying,
+      Doubts doubts,
+      Workshop workshop) {
+    Budget budget = workshop.budget();
+    this.rules = rules;
+    this.keying = keying;
+    this.doubts = doubts.under(rules, keying);
+    this.rows = new RowLogic(rules, keying);
+    this.layers = layers;
+    this.helpers = workshop.helpers();
+    this.maxQueuedBytes = budget.bufferBytes() / 16;
     long bufferBytes = 2L * budget.bufferBytes() / stores.size();
     for (KeyStore store : stores) {
-      lanes.add(new Lane(new Shard(store, layers, rules, bufferBytes), new ArrayList<>()));
+      lanes.add(
+          new Lane(
+              new Shard(store, layers, rules, keying, this.doubts, bufferBytes),
+              new ArrayList<>()));
     }
-    this.rules = rules;
-    this.layers = layers;
-    this.helpers = helpers;
-    this.maxQueuedBytes = budget.bufferBytes() / 16;
   }
 
-  static boolean needsAliases(DeriveRules rules) {
-    return !rules.key().isEmpty() && !rules.identity().isEmpty() && !rules.findsRowsByKey();
+  Keying keying() {
+    return keying;
+  }
+
+  Doubts doubts() {
+    return doubts;
+  }
+
+  RowLogic newRowLogic() {
+    return new RowLogic(rules, keying);
   }
 
   /**
@@ -50,17 +76,17 @@ final class Shards {
    *
    * @param encoded their columns as bronze has encoded them, if at hand
    */
-  void load(List<Change> reads, @Nullable List<ColumnChunk> encoded, boolean exact) {
-    RowLogic rows = new RowLogic(rules);
+  void load(List<Change> reads, @Nullable List<ColumnChunk> encoded) {
+    RowLogic own = newRowLogic();
     List<RowState> states = new ArrayList<>(reads.size());
     for (Change read : reads) {
       byte[] row = Objects.requireNonNull(read.after());
-      states.add(RowState.read(rows.keyOf(row), row, read.stamp()));
+      states.add(RowState.read(own.keyOf(row), row, read.stamp()));
     }
     layers.writeSnapshot(states, encoded);
-    if (rules.key().isEmpty() || needsAliases(rules)) {
+    if (keying.isMultiset() || keying.needsAliases()) {
       synchronized (this) {
-        states.forEach(state -> loadIndirectly(state, rows));
+        states.forEach(state -> laneOf(fileIndirectly(state)).shard().load(List.of(state)));
       }
       return;
     }
@@ -70,9 +96,20 @@ final class Shards {
     for (int i = 0; i < lanes.size(); i++) {
       Shard shard = lanes.get(i).shard();
       synchronized (shard) {
-        shard.load(byShard.get(i), exact);
+        shard.load(byShard.get(i));
       }
     }
+  }
+
+  /** Takes a row that was filed under an earlier key. */
+  void adopt(RowState state) {
+    state.key = rows.keyOf(state.row);
+    if (!keying.isMultiset() && currentRow(state.key) != null) {
+      state.key = RowLogic.orphan(orphans++);
+    } else {
+      fileIndirectly(state);
+    }
+    laneOf(state.key).shard().adopt(state);
   }
 
   void submit(NetChange change) {
@@ -117,9 +154,9 @@ final class Shards {
     onEach(shard -> shard.deleteUntouched(truncate));
   }
 
-  List<byte[]> incompleteKeys(int limit) {
+  List<byte[]> incompleteKeys(int limit, Predicate<byte[]> wanted) {
     List<byte[]> keys = new ArrayList<>();
-    lanes.forEach(lane -> lane.drained().collectIncomplete(keys, limit));
+    lanes.forEach(lane -> lane.drained().collectIncomplete(keys, limit, wanted));
     return keys;
   }
 
@@ -129,16 +166,17 @@ final class Shards {
     return lanes.stream().map(Lane::shard).toList();
   }
 
-  private void loadIndirectly(RowState state, RowLogic rows) {
-    if (rules.key().isEmpty()) {
+  /** Numbers a multiset's row, or files another's alias, and returns its key. */
+  private Key fileIndirectly(RowState state) {
+    if (keying.isMultiset()) {
       state.key = state.key.numbered(copiesOf(state.key));
-    } else {
+    } else if (keying.needsAliases()) {
       RowState alias = new RowState(rows.aliasOf(state.row));
       alias.row = state.key.bytes();
       alias.live = true;
-      laneOf(alias.key).shard().load(List.of(alias), true);
+      laneOf(alias.key).shard().adopt(alias);
     }
-    laneOf(state.key).shard().load(List.of(state), true);
+    return state.key;
   }
 
   private void onEach(Consumer<Shard> work) {

@@ -69,6 +69,15 @@ final class TableCache implements AutoCloseable {
     return stores.subList(1, stores.size());
   }
 
+  /** Empties the shards of a cache that no commit has matched yet. */
+  void renewShards(int count, long expectedKeys) {
+    shards().forEach(KeyStore::destroy);
+    shards().clear();
+    for (int i = 1; i <= count; i++) {
+      stores.add(KeyStore.create(store(folder, generation, i), expectedKeys / count));
+    }
+  }
+
   /** Comes before a step's commits. */
   void prepare(String step, List<String> historyFiles) {
     if (settled == null) {

@@ -1,6 +1,8 @@
 package dev.laketail.pipeline.derive;
 
+import dev.laketail.pipeline.bronze.Origin;
+
 /** One row of history. */
-record Version(byte[] row, long validFrom, long validTo, long order, boolean wasRead) {
+record Version(byte[] row, long validFrom, long validTo, long order, Origin origin) {
   static final long OPEN = Long.MAX_VALUE;
 }

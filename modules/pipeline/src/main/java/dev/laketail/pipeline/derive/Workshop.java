@@ -17,6 +17,10 @@ public record Workshop(Lake lake, Path state, Budget budget, Executor helpers, R
     return state.resolve("spill");
   }
 
+  int shardCount(Keying keying, long expectedRows) {
+    return keying.findsRowsByKey() && expectedRows >= budget.shardedRows() ? budget.workers() : 1;
+  }
+
   Path cacheFolder(String table) {
     return state.resolve("tables").resolve(table);
   }

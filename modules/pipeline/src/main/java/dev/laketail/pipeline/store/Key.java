@@ -52,7 +52,7 @@ public final class Key implements Comparable<Key> {
     return (int) ((hash & 0xffff) * shards) >>> 16;
   }
 
-  long hash() {
+  public long hash() {
     return hash;
   }
 

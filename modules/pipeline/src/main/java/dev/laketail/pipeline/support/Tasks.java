@@ -8,20 +8,27 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** Runs work on threads. No thread is ever interrupted, which would close its file channels. */
 public final class Tasks {
+  /** Helpers that never come, which leaves all work to the caller. */
+  public static final Executor ALONE = work -> {};
+
   private Tasks() {}
 
   public static ExecutorService pool(String name, int threads) {
-    return Executors.newFixedThreadPool(
-        threads,
-        work -> {
-          Thread thread = new Thread(work, "laketail-" + name);
-          thread.setDaemon(true);
-          return thread;
-        });
+    return Executors.newFixedThreadPool(threads, named(name));
+  }
+
+  public static ThreadFactory named(String name) {
+    return work -> {
+      Thread thread = new Thread(work, "laketail-" + name);
+      thread.setDaemon(true);
+      return thread;
+    };
   }
 
   /** Does the work for each item, here and on the helpers, and fails only once all have ended. */
@@ -41,6 +48,24 @@ public final class Tasks {
     if (failure != null) {
       throw unchecked(failure);
     }
+  }
+
+  /** The same, but starts no more after a failure. */
+  public static <T> void untilFailure(List<T> items, Executor helpers, Consumer<T> work) {
+    AtomicBoolean failed = new AtomicBoolean();
+    forEach(
+        items,
+        helpers,
+        item -> {
+          try {
+            if (!failed.get()) {
+              work.accept(item);
+            }
+          } catch (RuntimeException | Error e) {
+            failed.set(true);
+            throw e;
+          }
+        });
   }
 
   /** Waits for a task and fails as it did. */

@@ -1,4 +1,4 @@
-package dev.laketail.pipeline.bronze;
+package dev.laketail.pipeline.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

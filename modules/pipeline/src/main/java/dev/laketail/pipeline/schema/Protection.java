@@ -1,4 +1,4 @@
-package dev.laketail.pipeline.bronze;
+package dev.laketail.pipeline.schema;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-package dev.laketail.pipeline.bronze;
+package dev.laketail.pipeline.schema;
 
 import dev.laketail.core.ValueType;
 import dev.laketail.core.source.SourceColumn;

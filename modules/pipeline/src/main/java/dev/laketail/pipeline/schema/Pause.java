@@ -1,4 +1,4 @@
-package dev.laketail.pipeline.bronze;
+package dev.laketail.pipeline.schema;
 
 import org.jspecify.annotations.Nullable;
 
@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason a sentence that names the cause
  * @param rules the fingerprint of the settings under which derive could not go on; null if the
- *     cause is in bronze itself
+ *     cause is in bronze itself or awaits a verdict
  */
 public record Pause(long order, String reason, @Nullable String rules) {
   public static @Nullable Pause earlier(@Nullable Pause one, @Nullable Pause other) {

@@ -1,0 +1,257 @@
+package dev.laketail.pipeline.repair;
+
+import dev.laketail.core.LaketailException;
+import dev.laketail.core.TableName;
+import dev.laketail.core.Values;
+import dev.laketail.core.source.SourceColumn;
+import dev.laketail.pipeline.bronze.BronzeState;
+import dev.laketail.pipeline.bronze.BronzeState.Link;
+import dev.laketail.pipeline.bronze.BronzeTable;
+import dev.laketail.pipeline.bronze.Gaps;
+import dev.laketail.pipeline.capture.Backoff;
+import dev.laketail.pipeline.capture.CopySite;
+import dev.laketail.pipeline.derive.CannotDerive;
+import dev.laketail.pipeline.derive.Derived;
+import dev.laketail.pipeline.derive.Deriver;
+import dev.laketail.pipeline.derive.RowSet;
+import dev.laketail.pipeline.derive.SilverRows;
+import dev.laketail.pipeline.derive.Workshop;
+import dev.laketail.pipeline.schema.Registry;
+import dev.laketail.pipeline.support.Tasks;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Verifies and repairs one table, one job at a time. */
+public final class Mender {
+  private static final Logger LOG = LoggerFactory.getLogger(Mender.class);
+
+  /** Beyond this many rows, reading them one by one is no cheaper than reading all. */
+  private static final int MAX_NARROW_KEYS = 200_000;
+
+  private final LiveTable table;
+  private final BronzeTable bronze;
+  private final CopySite site;
+  private final Workshop workshop;
+  private final VerificationLog log;
+  private final Consumer<TableName> cascadedTo;
+
+  /** What a verification found, and the repair that followed. */
+  public record Checked(Verification verification, @Nullable Repair repair) {}
+
+  /** The last is told of each table that a repair has opened a gap in. */
+  public Mender(
+      LiveTable table,
+      CopySite site,
+      Workshop workshop,
+      VerificationLog log,
+      Consumer<TableName> cascadedTo) {
+    this.table = table;
+    this.bronze = table.bronze();
+    this.site = site;
+    this.workshop = workshop;
+    this.log = log;
+    this.cascadedTo = cascadedTo;
+  }
+
+  /** Whether the table can be read and compared now. */
+  public static boolean canRead(BronzeState state) {
+    return state.shape().link() == Link.FOLLOWED
+        && state.copy().begin() != null
+        && state.pause() == null;
+  }
+
+  /** Closes the gaps that are open. Returns null if there are none, or that waits for a person. */
+  public synchronized @Nullable Repair repair() {
+    return retrying(
+        () -> {
+          Gaps gaps = bronze.state().gaps();
+          if (!gaps.isOpen() || gaps.objection() != null) {
+            return null;
+          }
+          Map<List<SourceColumn>, List<byte[]>> values = table.cascaded().take();
+          Repair repair = null;
+          try (Reread reread = new Reread(table, site, workshop)) {
+            List<byte[]> keys =
+                gaps.isNarrow() && values != null ? readNarrowly(reread, values) : null;
+            if (keys == null) {
+              LOG.info("Reading {} again. {}", bronze.state().table(), gaps.reason());
+              reread.readAll(false);
+            }
+            repair = append(reread, keys, gaps.count());
+            return repair;
+          } finally {
+            if (repair == null) {
+              table.cascaded().lose();
+            }
+          }
+        });
+  }
+
+  /**
+   * Compares silver with the source, and records the result. Returns null if it cannot be read.
+   *
+   * @param gently whether to use only one connection and one thread
+   */
+  public synchronized @Nullable Checked verify(boolean repairs, boolean gently) {
+    long started = Values.nowMicros();
+    table.withDeriver(
+        deriver -> {
+          deriver.distrustTables();
+          return deriver;
+        });
+    Checked checked =
+        retrying(
+            () -> {
+              long known = bronze.state().gaps().count();
+              try (Reread reread = new Reread(table, site, workshop)) {
+                reread.readAll(gently);
+                SilverRows silver = reread.withLake(Derived::silver);
+                reread.follow(silver.progress().batch());
+                Verification found =
+                    comparison(silver, gently)
+                        .run(started, reread.shadow().asShownBy(silver), silver.rows());
+                Repair repair =
+                    repairs && found.differingRows() > 0 ? repairFound(reread, found, known) : null;
+                return new Checked(
+                    found.differingRows() > 0 ? found : orTampering(found, reread), repair);
+              }
+            });
+    if (checked != null) {
+      record(checked);
+    }
+    return checked;
+  }
+
+  private @Nullable List<byte[]> readNarrowly(
+      Reread reread, Map<List<SourceColumn>, List<byte[]>> values) {
+    CascadedRows wanted = reread.goesByKey() ? CascadedRows.of(values, reread.layout()) : null;
+    if (wanted == null) {
+      return null;
+    }
+    List<byte[]> keys = new ArrayList<>();
+    reread.withLake(
+        lake -> {
+          lake.findKeys(row -> keys.size() <= MAX_NARROW_KEYS && wanted.test(row), keys::add);
+          return lake;
+        });
+    return keys.size() > MAX_NARROW_KEYS ? null : reread.readSome(keys, values);
+  }
+
+  private @Nullable Repair repairFound(Reread reread, Verification found, long known) {
+    long[] closes = {known};
+    commit(
+        state -> {
+          closes[0] = state.gaps().count() == known ? known + 1 : known;
+          return state.withGaps(
+              gaps -> gaps.plusRequest("A verification found rows that differ from the source."));
+        });
+    Repair repair = append(reread, null, closes[0]);
+    if (repair != null && repair.total() < found.differingRows()) {
+      // Bronze was right about the others, so the fault lies in silver's files.
+      table.withDeriver(
+          deriver -> {
+            deriver.startAnew();
+            return deriver;
+          });
+      table.awaitDerived(0);
+    }
+    return repair;
+  }
+
+  private @Nullable Repair append(Reread reread, @Nullable List<byte[]> keys, long closes) {
+    Repairer repairer = new Repairer(table, reread, workshop, site.source());
+    Repair repair = repairer.run(keys, closes);
+    repairer.reached().forEach(cascadedTo);
+    table.awaitDerived(0);
+    if (repair != null && (keys == null || repair.total() > 0)) {
+      LOG.atLevel(keys == null ? Level.INFO : Level.DEBUG)
+          .log(
+              "Repaired {}: {} inserted, {} updated, {} deleted.",
+              bronze.state().table(),
+              repair.inserted(),
+              repair.updated(),
+              repair.deleted());
+    }
+    return repair;
+  }
+
+  /** Derive replaces a silver that another program has changed, but people should hear of that. */
+  private Verification orTampering(Verification clean, Reread reread) {
+    SilverRows tampered = table.withDeriver(Deriver::takeTampered);
+    if (tampered == null) {
+      return clean;
+    }
+    Verification found =
+        reread.withLake(
+            lake -> {
+              List<RowSet> sides = lake.unchangedSince(tampered);
+              return comparison(tampered, true)
+                  .run(clean.startedMicros(), sides.get(0), sides.get(1));
+            });
+    return new Verification(
+        clean.startedMicros(),
+        found.finishedMicros(),
+        clean.sourceRows(),
+        clean.silverRows() + found.silverRows() - found.sourceRows(),
+        found.differingRows(),
+        found.atLeast(),
+        found.examples(),
+        "Another program had changed silver. It has been derived again from bronze, and is right now.");
+  }
+
+  private Comparison comparison(SilverRows silver, boolean gently) {
+    List<Integer> slots = silver.columns().stream().map(Registry.Shown::slot).toList();
+    return new Comparison(
+        silver.columns().stream().map(Registry.Shown::column).toList(),
+        silver.rules().keying().key().stream().map(slots::indexOf).toList(),
+        silver.progress().rows(),
+        workshop.budget(),
+        gently ? Tasks.ALONE : workshop.helpers());
+  }
+
+  private void record(Checked checked) {
+    Verification found = checked.verification();
+    boolean repaired = checked.repair() != null || found.note() != null;
+    workshop.control().useLake(() -> log.append(bronze.definition(), found, checked.repair()));
+    commit(
+        state ->
+            state.withVerified(
+                new BronzeState.Verified(found.finishedMicros(), found.differingRows(), repaired)));
+  }
+
+  private <T> @Nullable T retrying(Supplier<@Nullable T> job) {
+    Backoff backoff = new Backoff(site.control(), site.givesUp());
+    while (true) {
+      site.control().cancelIfStopping();
+      BronzeState before = bronze.state();
+      try {
+        return canRead(before) ? job.get() : null;
+      } catch (Outdated e) {
+        site.control().pause(Duration.ofMillis(10));
+      } catch (CannotDerive e) {
+        table.withDeriver(
+            deriver -> {
+              deriver.stop(e.at(bronze.state().log().order() + 1));
+              return deriver;
+            });
+      } catch (LaketailException e) {
+        if (!site.mayRetry(e, before, bronze)) {
+          backoff.waitAfter(e);
+        }
+      }
+    }
+  }
+
+  private void commit(UnaryOperator<BronzeState> change) {
+    workshop.control().useLake(() -> bronze.commit(change));
+  }
+}
