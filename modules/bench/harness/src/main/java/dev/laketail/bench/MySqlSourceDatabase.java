@@ -9,6 +9,7 @@ import dev.laketail.testkit.Sysbench;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class MySqlSourceDatabase implements SourceDatabase {
   /** The server's own housekeeping keeps a few pages dirty. */
   private static final int FEW_PAGES = 100;
+
+  private static final Duration QUIET_SAMPLE = Duration.ofSeconds(1);
 
   private final MySqlDatabase database;
   private final Workload workload;
@@ -81,6 +84,7 @@ final class MySqlSourceDatabase implements SourceDatabase {
     database.execute(
         "set global innodb_max_dirty_pages_pct = default",
         "set global innodb_max_dirty_pages_pct_lwm = default");
+    Await.until("the server's background work is done", this::isQuiet);
   }
 
   @Override
@@ -93,7 +97,7 @@ final class MySqlSourceDatabase implements SourceDatabase {
     }
   }
 
-  /** The server keeps its binlog anyway, and nothing is logged between the two phases. */
+  /** The server keeps its binlog anyway, and no row changes between the two phases. */
   @Override
   public void holdLog(Entrant peer) {}
 
@@ -186,6 +190,13 @@ final class MySqlSourceDatabase implements SourceDatabase {
   @Override
   public long serverTemporaryBytes() {
     return 0;
+  }
+
+  /** InnoDB goes on purging old rows and preparing redo files after the last statement. */
+  private boolean isQuiet() throws IOException, InterruptedException {
+    Duration before = serverCpu();
+    Thread.sleep(QUIET_SAMPLE.toMillis());
+    return serverCpu().minus(before).compareTo(QUIET_SAMPLE.dividedBy(20)) < 0;
   }
 
   private long countRows() {
