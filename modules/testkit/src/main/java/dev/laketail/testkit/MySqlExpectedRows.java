@@ -3,6 +3,9 @@ package dev.laketail.testkit;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -18,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +35,11 @@ record MySqlExpectedRows(Database database, String table, List<String> columns) 
   private static final String BYTES = "HEX(CAST(%s AS BINARY))";
 
   // The server prints a FLOAT with six digits only.
-  private static final String DOUBLE = TEXT.formatted("CAST(%s AS DOUBLE)");
+  private static final String DOUBLE = "CAST(%s AS DOUBLE)";
+
+  // Without its SRID, MySQL prints a geometry's coordinates in their stored order.
+  private static final String GEOMETRY =
+      "CONCAT(IF(ST_SRID(%1$s), CONCAT('SRID=', ST_SRID(%1$s), ';'), ''), ST_AsText(ST_GeomFromWKB(ST_AsBinary(%1$s /*!80000 , 'axis-order=long-lat' */))))";
 
   /** An expression that gives text, and the way from that text to the lake's value. */
   private record Reading(String expression, Function<String, @Nullable Object> parser) {}
@@ -85,14 +94,10 @@ record MySqlExpectedRows(Database database, String table, List<String> columns) 
       case "double" -> new Reading(DOUBLE, Double::valueOf);
       case "bit" ->
           new Reading(BYTES, type.equals("bit(1)") ? "01"::equals : HexFormat.of()::parseHex);
-      case "binary",
-          "varbinary",
-          "tinyblob",
-          "blob",
-          "mediumblob",
-          "longblob",
-          "vector",
-          "geometry",
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" ->
+          new Reading(BYTES, HexFormat.of()::parseHex);
+      case "vector" -> new Reading(BYTES, MySqlExpectedRows::floats);
+      case "geometry",
           "point",
           "linestring",
           "polygon",
@@ -101,7 +106,7 @@ record MySqlExpectedRows(Database database, String table, List<String> columns) 
           "multipolygon",
           "geomcollection",
           "geometrycollection" ->
-          new Reading(BYTES, HexFormat.of()::parseHex);
+          new Reading(GEOMETRY, MySqlExpectedRows::withEnclosedPoints);
       case "date" -> new Reading(TEXT, ifPossible(LocalDate::parse));
       case "datetime" -> new Reading(TEXT, ifPossible(LocalDateTime::parse));
       case "timestamp" ->
@@ -109,6 +114,21 @@ record MySqlExpectedRows(Database database, String table, List<String> columns) 
               TEXT, ifPossible(text -> LocalDateTime.parse(text).toInstant(ZoneOffset.UTC)));
       default -> new Reading(TEXT, text -> text);
     };
+  }
+
+  private static List<Float> floats(String hex) {
+    FloatBuffer floats =
+        ByteBuffer.wrap(HexFormat.of().parseHex(hex))
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .asFloatBuffer();
+    return IntStream.range(0, floats.limit()).mapToObj(floats::get).toList();
+  }
+
+  /** MariaDB leaves out the parentheses around each point of a MULTIPOINT. */
+  private static String withEnclosedPoints(String text) {
+    return Pattern.compile("(?<=MULTIPOINT\\()[^()]+")
+        .matcher(text)
+        .replaceAll(points -> "(" + points.group().replace(",", "),(") + ")");
   }
 
   /** A date that the calendar does not have is NULL in the lake. */

@@ -7,6 +7,7 @@ import dev.laketail.mysql.client.Row;
 import dev.laketail.mysql.client.Session;
 import dev.laketail.mysql.client.Sql;
 import dev.laketail.mysql.value.ColumnType;
+import dev.laketail.mysql.value.Labels;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -64,7 +65,7 @@ public final class Catalog {
       if (found != null
           && found.get(0).text(2).matches("BASE TABLE|SYSTEM VERSIONED")
           && columns.containsKey(name)) {
-        tables.put(name, tableOf(name, found.get(0), columns.get(name)));
+        tables.put(name, tableOf(session, name, found.get(0), columns.get(name)));
       }
     }
     return tables;
@@ -120,7 +121,7 @@ public final class Catalog {
     return rows;
   }
 
-  private static Table tableOf(TableName name, Row table, List<Row> rows) {
+  private static Table tableOf(Session session, TableName name, Row table, List<Row> rows) {
     rows.sort(Comparator.comparingLong(row -> row.number(10)));
     List<Column> columns = new ArrayList<>();
     List<String> key = new ArrayList<>();
@@ -137,7 +138,8 @@ public final class Catalog {
       columns.add(
           new Column(
               row.text(2),
-              new ColumnType(row.text(3), row.textOrNull(4)),
+              Labels.restored(
+                  session, name, row.text(2), new ColumnType(row.text(3), row.textOrNull(4))),
               row.text(5).equals("YES"),
               row.text(6).contains("auto_increment") ? "auto_increment" : expression));
       readable &= row.text(9).contains("select") && row.number(10) == columns.size();

@@ -35,7 +35,8 @@ public final class Session implements AutoCloseable {
   private static final List<String> SETUP =
       List.of(
           """
-          SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', sql_mode = '',
+          SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00',
+            sql_mode = 'ALLOW_INVALID_DATES',
             autocommit = 1, completion_type = 0, lock_wait_timeout = 1, sql_big_selects = 1,
             sql_select_limit = 18446744073709551615, sql_auto_is_null = 0,
             sql_quote_show_create = 1, net_write_timeout = 86400, wait_timeout = 2147483

@@ -14,6 +14,7 @@ import dev.laketail.mysql.value.Codecs;
 import dev.laketail.mysql.value.JsonEdits;
 import dev.laketail.mysql.value.LoggedReader;
 import dev.laketail.mysql.value.LoggedType;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -50,12 +51,13 @@ final class RowDecoder {
   /** Returns null if the logged columns cannot be the signature's. */
   static @Nullable RowDecoder of(
       TableName table, Signature signature, TableMap map, Codecs codecs) {
-    List<LoggedType> types = map.types();
+    List<LoggedType> types = new ArrayList<>(map.types());
     LoggedReader[] readers = new LoggedReader[signature.columns().size()];
     if (types.size() < readers.length || types.size() <= signature.rowEnd()) {
       return null;
     }
     for (int i = 0; i < readers.length; i++) {
+      types.set(i, types.get(i).in(signature.columns().get(i).type()));
       LoggedReader reader = codecs.of(signature.columns().get(i).type()).logged(types.get(i));
       if (reader == null) {
         return null;

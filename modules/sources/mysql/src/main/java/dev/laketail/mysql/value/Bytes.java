@@ -1,14 +1,23 @@
 package dev.laketail.mysql.value;
 
 import dev.laketail.core.Cells;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.HexFormat;
 
 /** Reads the numbers that results, row images and binary JSON are made of. */
 final class Bytes {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private Bytes() {}
 
   /** Reads up to eight bytes as an unsigned number. */
   static long littleEndian(byte[] bytes, int at, int length) {
+    if (length > 0 && at + Long.BYTES <= bytes.length) {
+      return (long) LONGS.get(bytes, at) & (-1L >>> (64 - 8 * length));
+    }
     long value = 0;
     for (int i = length - 1; i >= 0; i--) {
       value = value << 8 | (bytes[at + i] & 0xff);
@@ -23,11 +32,7 @@ final class Bytes {
 
   /** Reads up to eight bytes as an unsigned number. */
   static long bigEndian(byte[] bytes, int at, int length) {
-    long value = 0;
-    for (int i = 0; i < length; i++) {
-      value = value << 8 | (bytes[at + i] & 0xff);
-    }
-    return value;
+    return Long.reverseBytes(littleEndian(bytes, at, length)) >>> (64 - 8 * length);
   }
 
   /** Returns where a string starts that follows its length in the protocol's packed form. */

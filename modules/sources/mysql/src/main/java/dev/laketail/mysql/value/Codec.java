@@ -15,7 +15,7 @@ public interface Codec {
 
   /**
    * Adds one value, not NULL, of a result row in the binary protocol and returns the offset after
-   * it. The session is in UTC, has an empty sql_mode and leaves results in their character set.
+   * it. The session is in UTC, allows invalid dates and leaves results in their character set.
    */
   int readResult(byte[] bytes, int at, RowBuilder into);
 

@@ -7,25 +7,28 @@ import dev.laketail.mysql.client.Sessions;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the codec of each column type of one server. Thread-safe. */
 public final class Codecs {
+  private final Sessions sessions;
   private final CharacterSets characterSets;
   private final Map<ColumnType, Codec> codecs = new ConcurrentHashMap<>();
 
   public Codecs(Sessions sessions) {
+    this.sessions = sessions;
     characterSets = new CharacterSets(sessions);
   }
 
-  /** The first use of a character set outside Unicode asks the server for its characters. */
+  /** The first use of a float, or of a character set outside Unicode, asks the server. */
   public Codec of(ColumnType type) {
     Codec known = codecs.get(type);
     if (known != null) {
       return known;
     }
-    Codec codec = create(Declaration.of(type), characterSets::encoding);
+    Codec codec = create(Declaration.of(type), characterSets::encoding, this::isMariaDb);
     return Objects.requireNonNullElse(codecs.putIfAbsent(type, codec), codec);
   }
 
@@ -47,7 +50,11 @@ public final class Codecs {
   }
 
   static ValueType lakeType(Declaration type) {
-    return create(type, charset -> UnicodeEncodings.UTF8).type();
+    return create(type, charset -> UnicodeEncodings.UTF8, () -> false).type();
+  }
+
+  private boolean isMariaDb() {
+    return sessions.call(session -> session.server().mariadb());
   }
 
   private static @Nullable String obstacle(Declaration type) {
@@ -57,18 +64,18 @@ public final class Codecs {
     if (type.family() == Family.TEXT && !CharacterSets.isKnown(type.charset())) {
       return "laketail does not know the character set " + type.charset();
     }
-    if (type.family() == Family.LABELS && Labels.areInDoubt(type)) {
-      return "the catalog shows a question mark in a label, which it also does for characters"
-          + " such as emoji, and the binlog holds only the label's number";
+    if (Labels.areInDoubt(type)) {
+      return "the catalog shows a label with a question mark, which may stand for another character, and the server did not tell which";
     }
     return null;
   }
 
-  private static Codec create(Declaration type, Function<String, Encoding> encodings) {
+  private static Codec create(
+      Declaration type, Function<String, Encoding> encodings, BooleanSupplier mariaDb) {
     return switch (obstacle(type) == null ? type.family() : Family.UNKNOWN) {
       case INTEGER -> new IntegerCodec(type);
       case DECIMAL -> new DecimalCodec(type.size(), type.scale());
-      case FLOAT -> new FloatCodec(type.is("double"));
+      case FLOAT -> new FloatCodec(type.is("double"), mariaDb.getAsBoolean());
       case BIT -> new BitCodec(type.size());
       case YEAR -> new YearCodec(type.size() == 2);
       case DATE -> new DateCodec(type);

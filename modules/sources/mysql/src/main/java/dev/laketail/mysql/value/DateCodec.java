@@ -34,6 +34,10 @@ final class DateCodec implements Codec {
     fractionBytes = Temporals.fractionBytes(digits);
   }
 
+  static int oldDateTimeBytes(int digits) {
+    return OLD_DATETIME_BYTES[digits];
+  }
+
   @Override
   public ValueType type() {
     return type;
@@ -63,12 +67,12 @@ final class DateCodec implements Codec {
           : null;
     }
     if (type.equals(ValueType.TIMESTAMP)) {
-      if (logged.code() == LoggedType.OLD_DATETIME) {
+      if (logged.is(LoggedType.OLD_DATETIME, digits)) {
         return this::readOldDateTime;
       }
       return logged.is(LoggedType.DATETIME, digits) ? this::readDateTime : null;
     }
-    if (logged.code() == LoggedType.OLD_TIMESTAMP) {
+    if (logged.is(LoggedType.OLD_TIMESTAMP, digits)) {
       return this::readOldTimestamp;
     }
     return logged.is(LoggedType.TIMESTAMP, digits) ? this::readTimestamp : null;

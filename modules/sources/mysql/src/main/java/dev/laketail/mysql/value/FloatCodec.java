@@ -9,8 +9,13 @@ import org.jspecify.annotations.Nullable;
 final class FloatCodec implements Codec {
   private final boolean wide;
 
-  FloatCodec(boolean wide) {
+  /** Adding zero turns -0 into 0, and adding -0 changes nothing. */
+  private final float zero;
+
+  /** MariaDB can store and log -0, but gives 0 for it in every result. */
+  FloatCodec(boolean wide, boolean mariaDb) {
     this.wide = wide;
+    zero = mariaDb ? 0f : -0f;
   }
 
   @Override
@@ -21,10 +26,10 @@ final class FloatCodec implements Codec {
   @Override
   public int readResult(byte[] bytes, int at, RowBuilder into) {
     if (wide) {
-      into.addDouble(Double.longBitsToDouble(Bytes.littleEndian(bytes, at, Double.BYTES)));
+      into.addDouble(Double.longBitsToDouble(Bytes.littleEndian(bytes, at, Double.BYTES)) + zero);
       return at + Double.BYTES;
     }
-    into.addFloat(Float.intBitsToFloat((int) Bytes.littleEndian(bytes, at, Float.BYTES)));
+    into.addFloat(Float.intBitsToFloat((int) Bytes.littleEndian(bytes, at, Float.BYTES)) + zero);
     return at + Float.BYTES;
   }
 

@@ -34,6 +34,12 @@ final class GeometryCodec extends StringCodec {
   private static final int MAX_DEPTH = 200;
   private static final Pattern TEXT = Pattern.compile("(?:SRID=(\\d+);)?(.*)");
 
+  /**
+   * Both servers read a MULTIPOINT without parentheses around each point, and not all with them.
+   */
+  private static final Pattern ENCLOSED_POINTS =
+      Pattern.compile("(?<=MULTIPOINT\\()(?:,?\\([^()]*+\\))++");
+
   @Override
   public ValueType type() {
     return ValueType.STRING;
@@ -49,7 +55,11 @@ final class GeometryCodec extends StringCodec {
     int srid =
         parts.matches() && parts.group(1) != null ? Integer.parseUnsignedInt(parts.group(1)) : 0;
     return "CONCAT(x'%08x', ST_AsBinary(ST_GeomFromText('%s')))"
-        .formatted(Integer.reverseBytes(srid), parts.group(2));
+        .formatted(
+            Integer.reverseBytes(srid),
+            ENCLOSED_POINTS
+                .matcher(parts.group(2))
+                .replaceAll(points -> points.group().replaceAll("[()]", "")));
   }
 
   @Override

@@ -94,9 +94,9 @@ final class JsonScalars {
       case LoggedType.OLD_DATETIME, LoggedType.OLD_TIMESTAMP ->
           Temporals.printDateTime(Bytes.littleEndian(bytes, start, 8), Temporals.MAX_DIGITS, text);
       default -> {
-        byte[] encoded = BASE64.encode(Arrays.copyOfRange(bytes, start, end));
+        String encoded = BASE64.encodeToString(Arrays.copyOfRange(bytes, start, end));
         text.append("base64:type").appendDigits(sqlType, 1).append(':');
-        text.append(encoded, 0, encoded.length);
+        text.append(encoded.replace("\n", "\\n"));
       }
     }
     text.append('"');

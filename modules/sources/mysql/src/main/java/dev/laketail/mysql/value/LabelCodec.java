@@ -82,12 +82,12 @@ final class LabelCodec implements Codec {
     return Long.toString(members);
   }
 
-  /** Tells whether every number of the earlier type gives the same cell in this one. */
+  /** Tells whether the earlier type's cells stay, even if an ALTER copies them by their text. */
   boolean continues(LabelCodec earlier) {
     return labels.size() >= earlier.labels.size()
-        && (isSet || hasEmptyLabel == earlier.hasEmptyLabel)
+        && !hasEmptyLabel
         && IntStream.range(0, earlier.labels.size())
-            .allMatch(i -> Arrays.equals(labels.get(i), earlier.labels.get(i)));
+            .allMatch(i -> !ambiguous[i] && Arrays.equals(labels.get(i), earlier.labels.get(i)));
   }
 
   private int ordinal(String label) {

@@ -57,9 +57,20 @@ public record LoggedType(int code, int metadata) {
   }
 
   /**
-   * Returns the offset after one value, not NULL. The table map does not show the fractions of
-   * MariaDB's temporal formats from before 10.1: only their column's reader can pass them.
+   * Adds what only the catalog knows: a table map does not show the digits of a second in MariaDB's
+   * temporal formats from before 10.1, on which the size of their values depends.
    */
+  public LoggedType in(ColumnType column) {
+    if (code != OLD_TIME && code != OLD_DATETIME && code != OLD_TIMESTAMP) {
+      return this;
+    }
+    Declaration type = Declaration.of(column);
+    return type.family() == Family.DATE || type.family() == Family.TIME
+        ? new LoggedType(code, type.size())
+        : this;
+  }
+
+  /** Returns the offset after one value that is not NULL. */
   public int skip(byte[] bytes, int at) {
     int lengthBytes = lengthBytes();
     return lengthBytes == 0
@@ -101,11 +112,13 @@ public record LoggedType(int code, int metadata) {
       case NULL -> 0;
       case TINY, YEAR -> 1;
       case SHORT -> 2;
-      case INT24, DATE, NEWDATE, OLD_TIME -> 3;
-      case LONG, FLOAT, OLD_TIMESTAMP -> 4;
-      case LONGLONG, DOUBLE, OLD_DATETIME -> 8;
+      case INT24, DATE, NEWDATE -> 3;
+      case LONG, FLOAT -> 4;
+      case LONGLONG, DOUBLE -> 8;
+      case OLD_TIME -> TimeCodec.oldBytes(metadata);
+      case OLD_DATETIME -> DateCodec.oldDateTimeBytes(metadata);
       case TIME -> 3 + Temporals.fractionBytes(metadata);
-      case TIMESTAMP -> 4 + Temporals.fractionBytes(metadata);
+      case TIMESTAMP, OLD_TIMESTAMP -> 4 + Temporals.fractionBytes(metadata);
       case DATETIME -> 5 + Temporals.fractionBytes(metadata);
       case BIT -> (metadata >> 8) + ((metadata & 0xff) + 7) / 8;
       case DECIMAL -> PackedDecimals.size(metadata & 0xff, metadata >> 8);

@@ -19,12 +19,17 @@ final class TextCodec extends StringCodec {
     return ValueType.STRING;
   }
 
-  /** The server converts the literal to the column's character set, and uses its collation. */
+  /** The server converts text to the column's character set, and uses its collation. */
   @Override
   public String literal(byte[] row, int cell) {
-    return Cells.isRaw(row, cell)
-        ? "_" + type.charset() + " " + Cells.stringValue(row, Cells.rawText(row, cell))
-        : "_utf8mb4 " + Bytes.hexLiteral(row, cell);
+    if (!Cells.isRaw(row, cell)) {
+      return "_utf8mb4 " + Bytes.hexLiteral(row, cell);
+    }
+    String bytes = Cells.stringValue(row, Cells.rawText(row, cell));
+    // MySQL now refuses, in a literal too, what its older versions let these sets hold.
+    return type.charset().matches("ascii|utf8.*")
+        ? "CAST(" + bytes + " AS BINARY)"
+        : "_" + type.charset() + " " + bytes;
   }
 
   @Override

@@ -25,6 +25,10 @@ final class TimeCodec implements Codec {
     this.digits = digits;
   }
 
+  static int oldBytes(int digits) {
+    return OLD_BYTES[digits];
+  }
+
   @Override
   public ValueType type() {
     return ValueType.STRING;
@@ -48,7 +52,7 @@ final class TimeCodec implements Codec {
 
   @Override
   public @Nullable LoggedReader logged(LoggedType logged) {
-    if (logged.code() == LoggedType.OLD_TIME) {
+    if (logged.is(LoggedType.OLD_TIME, digits)) {
       return this::readOld;
     }
     return logged.is(LoggedType.TIME, digits) ? this::readLogged : null;

@@ -3,6 +3,7 @@ package dev.laketail.mysql.value;
 import dev.laketail.core.Cells;
 import dev.laketail.core.RowBuilder;
 import dev.laketail.core.ValueType;
+import dev.laketail.core.Values;
 
 /** VECTOR: little-endian floats, which MariaDB logs as a VARBINARY. */
 final class VectorCodec extends StringCodec {
@@ -23,7 +24,10 @@ final class VectorCodec extends StringCodec {
     for (int at = Cells.valueStart(row, cell); at < end; at = Cells.next(row, at)) {
       floats.append(row, Cells.valueStart(row, at), Cells.next(row, at));
     }
-    return Bytes.hexLiteral(floats.array(), 0, floats.size());
+    // MySQL compares a vector only with another, and MariaDB only with bytes.
+    return "/*!90000 TO_VECTOR('%s') */ /*M! %s */"
+        .formatted(
+            Values.of(type(), row, cell), Bytes.hexLiteral(floats.array(), 0, floats.size()));
   }
 
   @Override

@@ -159,7 +159,7 @@ class LoginTest extends OnEachVersion {
                   .query("SELECT concat_ws('|', @@sql_mode, @@autocommit, " + isolation + ")")
                   .get(0)
                   .text(0))
-          .matches("\\|(1|ON)\\|REPEATABLE-READ");
+          .matches("ALLOW_INVALID_DATES\\|(1|ON)\\|REPEATABLE-READ");
     } finally {
       admin.execute(
           "SET GLOBAL sql_select_limit = DEFAULT, time_zone = DEFAULT, sql_mode = DEFAULT, autocommit = 1, max_join_size = DEFAULT");
