@@ -14,6 +14,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.laketail</groupId>
+      <artifactId>laketail-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>${pgjdbc.version}</version>

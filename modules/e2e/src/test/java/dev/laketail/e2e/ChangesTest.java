@@ -1,7 +1,9 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.laketail.testkit.Database;
 import dev.laketail.testkit.Engine;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -112,6 +114,21 @@ class ChangesTest extends OnEachSource {
       other.runOnce();
       assertThat(other.history("parts", "id")).containsExactly("1 ended", "2 open");
     }
+  }
+
+  @Test
+  void aMistypedDatabaseIsRefusedAndPausesNothing() {
+    shop.sql("CREATE TABLE parts (id int PRIMARY KEY)");
+    shop.runOnce();
+    try (Database other = engine.shared().createDatabase()) {
+      shop.connectTo(other.url());
+      assertThatThrownBy(shop::runOnce).hasMessageContaining("URL");
+    }
+    shop.sql("INSERT INTO parts VALUES (1)");
+    shop.connectTo(shop.database().url());
+    shop.runOnce();
+
+    shop.assertMirrored("parts");
   }
 
   private boolean hasWholeSeconds() {

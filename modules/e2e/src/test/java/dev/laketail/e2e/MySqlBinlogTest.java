@@ -1,9 +1,14 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.laketail.mysql.MySqlSource;
 import dev.laketail.testkit.Engine;
 import dev.laketail.testkit.MySqlServer;
+import dev.laketail.testkit.Proxy;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -55,16 +60,23 @@ class MySqlBinlogTest {
 
       String first = "a".repeat(5000);
       for (Scenario each : List.of(shop, lagging)) {
-        assertThat(each.bronze("parts", "v")).containsExactly(first, "old", "mid", "new", "bare", "summed");
+        assertThat(each.bronze("parts", "v"))
+            .containsExactly(first, "old", "mid", "new", "bare", "summed");
         assertThat(each.history("parts", "id", "v"))
-            .containsExactly("1|" + first + " closed", "1|old closed", "1|new open", "2|bare open", "3|summed open");
+            .containsExactly(
+                "1|" + first + " closed",
+                "1|old closed",
+                "1|new open",
+                "2|bare open",
+                "3|summed open");
       }
     }
   }
 
   @Test
   void preparedWorkOutlivesACrashAndAMemoryTableDoesNot() {
-    shop.sql("CREATE TABLE fleeting (id int PRIMARY KEY) ENGINE = MEMORY; INSERT INTO fleeting VALUES (1)");
+    shop.sql(
+        "CREATE TABLE fleeting (id int PRIMARY KEY) ENGINE = MEMORY; INSERT INTO fleeting VALUES (1)");
     shop.start();
     shop.awaitMirrored("fleeting");
     shop.sql("XA START 'x'; INSERT INTO parts VALUES (1, 'prepared'); XA END 'x'; XA PREPARE 'x'");
@@ -79,6 +91,27 @@ class MySqlBinlogTest {
 
     shop.assertMirrored("parts", "fleeting");
     assertThat(shop.bronze("parts", "v")).containsExactly("before", "prepared");
+  }
+
+  @Test
+  void aRunOutlivesAConnectionThatIsCutOrGoesSilent() {
+    try (Proxy proxy = Proxy.to(server)) {
+      shop.connectTo(proxy.url(shop.database()));
+      shop.openWith(url -> MySqlSource.open(url, Map.of(), Map.of(), Duration.ofSeconds(2)));
+      shop.start();
+      shop.sql("INSERT INTO parts VALUES (0, 'first')");
+      shop.awaitMirrored("parts");
+      proxy.cutAfter(100_000);
+      shop.sql("INSERT INTO parts SELECT g, repeat(sha2(g, 512), 8) FROM " + engine.numbers(3000));
+      shop.awaitMirrored("parts");
+      assertThat(proxy.cuts()).isOne();
+
+      proxy.stall();
+      shop.sql("DELETE FROM parts WHERE id = 0");
+      shop.awaitMirrored("parts");
+      shop.stop();
+    }
+    assertThat(shop.status("parts").changes()).isEqualTo(3002);
   }
 
   @Test
@@ -100,7 +133,10 @@ class MySqlBinlogTest {
     int file = Integer.parseInt(server.binlogEnd().get(0).replaceAll("\\D", ""));
     shop.sql("DELETE FROM parts");
     server.resetBinlog(file);
-    shop.sql(IntStream.range(10, 30).mapToObj("INSERT INTO parts VALUES (%d, 'next')"::formatted).toArray(String[]::new));
+    shop.sql(
+        IntStream.range(10, 30)
+            .mapToObj("INSERT INTO parts VALUES (%d, 'next')"::formatted)
+            .toArray(String[]::new));
     shop.runOnce();
     shop.assertPaused("parts_2", "binlog");
     assertThat(shop.rows("silver.parts_2")).containsExactly("2|kept");

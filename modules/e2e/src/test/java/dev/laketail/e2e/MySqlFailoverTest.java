@@ -1,6 +1,7 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.laketail.pipeline.TableStatus.Phase;
 import dev.laketail.testkit.Database;
 import dev.laketail.testkit.Engine;
@@ -18,7 +19,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 @MethodSource("dev.laketail.testkit.MySqlVersion#chosen")
 class MySqlFailoverTest {
   private static final String PARTS = "CREATE TABLE parts (id int PRIMARY KEY)";
-  private static final String ELSEWHERE = "SET gtid_next = '0b0b0b0b-5555-6666-7777-888888888888:%d'";
+  private static final String ELSEWHERE =
+      "SET gtid_next = '0b0b0b0b-5555-6666-7777-888888888888:%d'";
 
   @Parameter MySqlVersion version;
 
@@ -48,8 +50,10 @@ class MySqlFailoverTest {
       insert(promoted, 8, "FLUSH BINARY LOGS");
       shop.runOnce();
 
-      assertThat(shop.bronze("parts", "id")).containsExactly("1", "2", "3", "4", "5", "6", "7", "8");
-      assertThat(shop.rows("silver.parts")).isEqualTo(Scenario.lines(promoted.canonicalRows("parts")));
+      assertThat(shop.bronze("parts", "id"))
+          .containsExactly("1", "2", "3", "4", "5", "6", "7", "8");
+      assertThat(shop.rows("silver.parts"))
+          .isEqualTo(Scenario.lines(promoted.canonicalRows("parts")));
       assertThat(shop.rows("silver.bag")).isEqualTo(Scenario.lines(promoted.canonicalRows("bag")));
 
       // Nothing is missing from a binlog that was purged after the lake had read it all.
@@ -66,7 +70,9 @@ class MySqlFailoverTest {
         MySqlServer replica = primary.startReplica();
         Scenario ahead = new Scenario(primary);
         Scenario copying = ahead.neighbour()) {
-      ahead.sql(PARTS, "INSERT INTO parts SELECT g FROM " + new Engine.MySql(version, false).numbers(3000));
+      ahead.sql(
+          PARTS,
+          "INSERT INTO parts SELECT g FROM " + new Engine.MySql(version, false).numbers(3000));
       ahead.runOnce();
       copying.settings("source: {max_rows_per_second: 1}");
       copying.start();
@@ -121,6 +127,9 @@ class MySqlFailoverTest {
   }
 
   private static void insert(Database database, int id, String first) {
-    database.execute(first, "BEGIN; INSERT INTO parts VALUES (%1$d); INSERT INTO bag VALUES (%1$d); COMMIT".formatted(id));
+    database.execute(
+        first,
+        "BEGIN; INSERT INTO parts VALUES (%1$d); INSERT INTO bag VALUES (%1$d); COMMIT"
+            .formatted(id));
   }
 }

@@ -1,6 +1,7 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Database;
 import dev.laketail.testkit.Engine;
@@ -41,7 +42,8 @@ class MySqlHeapTest {
 
       String digests = "SELECT concat(id, ':', version, ':', sha%s) FROM %s ORDER BY id";
       assertThat(query(digests.formatted("256(coalesce(encode(body), data))", "silver.files")))
-          .isEqualTo(db.rows(digests.formatted("2(coalesce(CAST(body AS BINARY), data), 256)", "files")));
+          .isEqualTo(
+              db.rows(digests.formatted("2(coalesce(CAST(body AS BINARY), data), 256)", "files")));
     }
   }
 
@@ -54,14 +56,16 @@ class MySqlHeapTest {
       db.execute(
           // On MySQL the whole transaction is then one event.
           engine.isMariaDb() ? "BEGIN" : "SET binlog_transaction_compression = ON; BEGIN",
-          "INSERT INTO readings SELECT g, rpad(g, 3000, concat('-', g)) FROM " + engine.numbers(200_000),
+          "INSERT INTO readings SELECT g, rpad(g, 3000, concat('-', g)) FROM "
+              + engine.numbers(200_000),
           "UPDATE readings SET note = 'first' WHERE id = 1",
           "DELETE FROM readings WHERE id = 2",
           "COMMIT");
       LaketailProcess.runOnce(folder, db.url());
 
       Path lake = folder.resolve("lake");
-      assertThat(PyIceberg.shared().checksum(lake, "silver.readings")).isEqualTo(db.checksum("readings"));
+      assertThat(PyIceberg.shared().checksum(lake, "silver.readings"))
+          .isEqualTo(db.checksum("readings"));
       assertThat(PyIceberg.shared().rows(lake, "bronze.readings", "_op")).hasSize(200_002);
     }
   }
@@ -71,12 +75,14 @@ class MySqlHeapTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aBinlogFileOverFourGibibytesLosesAndDoublesNothing(boolean gtids) throws Exception {
-    try (MySqlServer server = gtids ? MySqlServer.startWithGtids(engine.version()) : engine.start()) {
+    try (MySqlServer server =
+        gtids ? MySqlServer.startWithGtids(engine.version()) : engine.start()) {
       Database db = server.createDatabase();
       db.execute("CREATE TABLE scans (id int PRIMARY KEY, data longblob)");
       LaketailProcess.runOnce(folder, db.url());
       db.execute("INSERT INTO scans SELECT g, repeat('z', 20000000) FROM " + engine.numbers(230));
-      assertThat(db.rows("SHOW BINARY LOGS")).anyMatch(file -> Long.parseLong(file.get(1)) > 1L << 32);
+      assertThat(db.rows("SHOW BINARY LOGS"))
+          .anyMatch(file -> Long.parseLong(file.get(1)) > 1L << 32);
       try (Proxy proxy = Proxy.to(server)) {
         proxy.cutAfter(1L << 32);
         try (LaketailProcess run = new LaketailProcess(folder, "run", proxy.url(db))) {
@@ -90,9 +96,11 @@ class MySqlHeapTest {
 
       Path lake = folder.resolve("lake");
       for (String table : List.of("bronze.scans", "silver.scans", "gold.scans_history")) {
-        assertThat(PyIceberg.shared().checksum(lake, table, "id")).isEqualTo(db.checksum("scans", "id"));
+        assertThat(PyIceberg.shared().checksum(lake, table, "id"))
+            .isEqualTo(db.checksum("scans", "id"));
       }
-      assertThat(query("SELECT sum(octet_length(data)) FROM silver.scans")).containsExactly(List.of("4600000003"));
+      assertThat(query("SELECT sum(octet_length(data)) FROM silver.scans"))
+          .containsExactly(List.of("4600000003"));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.laketail.pipeline.support.LocalFile;
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.MySqlDatabase;
@@ -43,7 +44,8 @@ class MySqlKillTest {
   private static final Pattern ROW =
       Pattern.compile("### (INSERT|UPDATE|DELETE) .*`(sbtest\\d)`\n### \\w+\n###   @1=(\\d+)");
 
-  private static final Map<String, String> OPS = Map.of("INSERT", "c", "UPDATE", "u", "DELETE", "d");
+  private static final Map<String, String> OPS =
+      Map.of("INSERT", "c", "UPDATE", "u", "DELETE", "d");
 
   @Parameter MySqlVersion version;
   @TempDir Path folder;
@@ -134,7 +136,8 @@ class MySqlKillTest {
   /** The catalog takes a round's commits to bronze, and refuses its checkpoint. */
   private void killWithATableAheadOfTheCheckpoint(LaketailProcess run) throws SQLException {
     try (Connection catalog =
-            DriverManager.getConnection("jdbc:sqlite:" + folder + "/lake/catalog.db?busy_timeout=60000");
+            DriverManager.getConnection(
+                "jdbc:sqlite:" + folder + "/lake/catalog.db?busy_timeout=60000");
         Statement statement = catalog.createStatement()) {
       statement.execute("CREATE TABLE refused (n int)");
       statement.execute(
@@ -164,17 +167,29 @@ class MySqlKillTest {
     startTraffic();
   }
 
-  private void assertEachChangeOnce(Map<String, List<String>> logged, Map<String, List<String>> early) {
+  private void assertEachChangeOnce(
+      Map<String, List<String>> logged, Map<String, List<String>> early) {
     Path lake = folder.resolve("lake");
     for (String table : TABLES) {
       List<String> expected = Scenario.lines(db.canonicalRows(table));
-      assertThat(Scenario.lines(PyIceberg.shared().rows(lake, "silver." + table))).isEqualTo(expected);
-      assertThat(Scenario.lines(PyIceberg.shared().rowsWhere(lake, "gold." + table + "_history", "_is_current = true")))
+      assertThat(Scenario.lines(PyIceberg.shared().rows(lake, "silver." + table)))
+          .isEqualTo(expected);
+      assertThat(
+              Scenario.lines(
+                  PyIceberg.shared()
+                      .rowsWhere(lake, "gold." + table + "_history", "_is_current = true")))
           .isEqualTo(expected);
 
       List<String> bronze =
           PyIceberg.shared()
-              .rowsWhere(lake, "bronze." + table, "_origin = 'log'", "_commit_order", "_row_order", "_op", "id")
+              .rowsWhere(
+                  lake,
+                  "bronze." + table,
+                  "_origin = 'log'",
+                  "_commit_order",
+                  "_row_order",
+                  "_op",
+                  "id")
               .stream()
               .sorted(Scenario.BY_TWO_NUMBERS)
               .map(row -> row.get(2) + row.get(3))
@@ -192,25 +207,35 @@ class MySqlKillTest {
     Map<String, List<String>> changes = new HashMap<>();
     for (List<String> file : server.admin().rows("SHOW BINARY LOGS")) {
       ProcessBuilder reader =
-          new ProcessBuilder(server.binary("mysqlbinlog").toString(), "--no-defaults", "--verbose",
-              "--base64-output=decode-rows", server.dataDirectory().resolve(file.get(0)).toString());
+          new ProcessBuilder(
+              server.binary("mysqlbinlog").toString(),
+              "--no-defaults",
+              "--verbose",
+              "--base64-output=decode-rows",
+              server.dataDirectory().resolve(file.get(0)).toString());
       for (Matcher row = ROW.matcher(Programs.run(reader)); row.find(); ) {
-        changes.computeIfAbsent(row.group(2), table -> new ArrayList<>()).add(OPS.get(row.group(1)) + row.group(3));
+        changes
+            .computeIfAbsent(row.group(2), table -> new ArrayList<>())
+            .add(OPS.get(row.group(1)) + row.group(3));
       }
     }
     return changes;
   }
 
   private void startTraffic() throws IOException {
-    traffic = sysbench("--threads=4", "--rate=150", "--time=0", "run").redirectErrorStream(true)
-        .redirectOutput(folder.resolve("sysbench.log").toFile()).start();
+    traffic =
+        sysbench("--threads=4", "--rate=150", "--time=0", "run")
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve("sysbench.log").toFile())
+            .start();
   }
 
   private void quieten() throws IOException {
     assertThat(traffic.isAlive()).as(Files.readString(folder.resolve("sysbench.log"))).isTrue();
     stopTraffic();
-    String sessions = "SELECT id FROM information_schema.processlist WHERE command IN ('Prepare', 'Execute', 'Query') AND user = '%s' AND db = '%s'"
-        .formatted(MySqlServer.USER, db.name());
+    String sessions =
+        "SELECT id FROM information_schema.processlist WHERE command IN ('Prepare', 'Execute', 'Query') AND user = '%s' AND db = '%s'"
+            .formatted(MySqlServer.USER, db.name());
     Await.until("sysbench has left", () -> db.server().admin().rows(sessions).isEmpty());
   }
 

@@ -1,6 +1,7 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.laketail.testkit.MySqlVersion;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,8 +11,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the binlog cannot tell pauses one table, at rows that the source once had. */
 class MySqlPausesTest extends OnEachBinlog {
-  private static final String ROWS = "; INSERT INTO %s (id, a, b) VALUES (1, 'first', 3), (12, 'second', 4)";
-  private static final String PLAIN = "CREATE TABLE %s (id int PRIMARY KEY, a varchar(9), b int)" + ROWS;
+  private static final String ROWS =
+      "; INSERT INTO %s (id, a, b) VALUES (1, 'first', 3), (12, 'second', 4)";
+  private static final String PLAIN =
+      "CREATE TABLE %s (id int PRIMARY KEY, a varchar(9), b int)" + ROWS;
   private static final String LABELLED = PLAIN.replace("varchar(9)", "enum('first', 'second')");
   private static final String PARTITIONED =
       """
@@ -72,7 +75,8 @@ class MySqlPausesTest extends OnEachBinlog {
         .allSatisfy(
             each -> {
               shop.assertMirrored(each.table());
-              assertThat(shop.rows("gold." + each.table() + "_history", "_is_current")).containsOnly("true");
+              assertThat(shop.rows("gold." + each.table() + "_history", "_is_current"))
+                  .containsOnly("true");
             });
   }
 
@@ -105,13 +109,19 @@ class MySqlPausesTest extends OnEachBinlog {
         List.of(
             new Case(
                 "triggered",
-                PLAIN + "; CREATE TABLE %s_in (n int); CREATE TRIGGER %s AFTER INSERT ON %s_in FOR EACH ROW UPDATE %s SET b = 0",
+                PLAIN
+                    + "; CREATE TABLE %s_in (n int); CREATE TRIGGER %s AFTER INSERT ON %s_in FOR EACH ROW UPDATE %s SET b = 0",
                 "INSERT INTO %s_in VALUES (1)",
                 "statement"),
-            new Case("viewed", PLAIN + "; CREATE VIEW %s_view AS SELECT * FROM %s", "UPDATE %s_view SET b = 0", "statement"),
+            new Case(
+                "viewed",
+                PLAIN + "; CREATE VIEW %s_view AS SELECT * FROM %s",
+                "UPDATE %s_view SET b = 0",
+                "statement"),
             new Case(
                 "called",
-                PLAIN + "; CREATE FUNCTION %s_zero() RETURNS int DETERMINISTIC BEGIN UPDATE %s SET b = 0; RETURN 1; END",
+                PLAIN
+                    + "; CREATE FUNCTION %s_zero() RETURNS int DETERMINISTIC BEGIN UPDATE %s SET b = 0; RETURN 1; END",
                 "DO %s_zero()",
                 "statement"));
     for (Case each : cases) {
@@ -136,9 +146,17 @@ class MySqlPausesTest extends OnEachBinlog {
         new Case("renamed", PLAIN, "ALTER TABLE %s RENAME COLUMN a TO c", "column"),
         new Case("readded", PLAIN, "ALTER TABLE %s DROP b, ADD b int", "column"),
         new Case("rekeyed", PLAIN, "ALTER TABLE %s DROP PRIMARY KEY, ADD PRIMARY KEY (b)", "key"),
-        new Case("relabelled", LABELLED, "ALTER TABLE %s MODIFY a enum('new', 'first', 'second')", "column"),
+        new Case(
+            "relabelled",
+            LABELLED,
+            "ALTER TABLE %s MODIFY a enum('new', 'first', 'second')",
+            "column"),
         new Case("narrowed", PLAIN, lax + "ALTER TABLE %s MODIFY a varchar(2)", "column"),
-        new Case("clipped", PLAIN, lax + "ALTER TABLE %s MODIFY a varchar(2); ALTER TABLE %s MODIFY a varchar(9)", "column"));
+        new Case(
+            "clipped",
+            PLAIN,
+            lax + "ALTER TABLE %s MODIFY a varchar(2); ALTER TABLE %s MODIFY a varchar(9)",
+            "column"));
   }
 
   private List<Case> unloggedChanges() {
@@ -147,7 +165,11 @@ class MySqlPausesTest extends OnEachBinlog {
     List<Case> cases =
         new ArrayList<>(
             List.of(
-                new Case("remade", PLAIN, "DROP TABLE %s; " + PLAIN.replace("first", "other"), "dropped"),
+                new Case(
+                    "remade",
+                    PLAIN,
+                    "DROP TABLE %s; " + PLAIN.replace("first", "other"),
+                    "dropped"),
                 new Case(
                     "swapped",
                     PLAIN,
@@ -158,11 +180,13 @@ class MySqlPausesTest extends OnEachBinlog {
                     PLAIN,
                     "ALTER TABLE %s RENAME %s_away; DELETE FROM %s_away; ALTER TABLE %s_away RENAME TO %s",
                     "renamed"),
-                new Case("emptied", PARTITIONED, "ALTER TABLE %s TRUNCATE PARTITION low", "partition"),
+                new Case(
+                    "emptied", PARTITIONED, "ALTER TABLE %s TRUNCATE PARTITION low", "partition"),
                 new Case("pruned", PARTITIONED, "ALTER TABLE %s DROP PARTITION low", "partition"),
                 new Case(
                     "traded",
-                    PLAIN + "; CREATE TABLE %s_parts LIKE %s; ALTER TABLE %s_parts PARTITION BY HASH (id) PARTITIONS 1",
+                    PLAIN
+                        + "; CREATE TABLE %s_parts LIKE %s; ALTER TABLE %s_parts PARTITION BY HASH (id) PARTITIONS 1",
                     "ALTER TABLE %s_parts EXCHANGE PARTITION p0 WITH TABLE %s",
                     "partition"),
                 new Case("stated", PLAIN, statement + "UPDATE %s SET b = 0", "statement"),
@@ -174,7 +198,12 @@ class MySqlPausesTest extends OnEachBinlog {
                 new Case(
                     "loaded",
                     PLAIN,
-                    statement + "SELECT 7, 'x', 7 INTO OUTFILE " + file + "; LOAD DATA INFILE " + file + " INTO TABLE %s",
+                    statement
+                        + "SELECT 7, 'x', 7 INTO OUTFILE "
+                        + file
+                        + "; LOAD DATA INFILE "
+                        + file
+                        + " INTO TABLE %s",
                     "statement"),
                 new Case(
                     "minimal",
@@ -182,8 +211,14 @@ class MySqlPausesTest extends OnEachBinlog {
                     "SET binlog_row_image = MINIMAL; INSERT INTO %s (id) VALUES (2)",
                     "binlog_row_image")));
     if (engine.isMariaDb()) {
-      cases.add(new Case("replaced", PLAIN, PLAIN.replace("CREATE", "CREATE OR REPLACE").replace("first", "other"), "replaced"));
-      cases.add(new Case("deduplicated", PLAIN, "ALTER IGNORE TABLE %s ADD CHECK (b > 3)", "IGNORE"));
+      cases.add(
+          new Case(
+              "replaced",
+              PLAIN,
+              PLAIN.replace("CREATE", "CREATE OR REPLACE").replace("first", "other"),
+              "replaced"));
+      cases.add(
+          new Case("deduplicated", PLAIN, "ALTER IGNORE TABLE %s ADD CHECK (b > 3)", "IGNORE"));
     }
     if (!logsCascades()) {
       cases.addAll(cascades());
@@ -198,7 +233,11 @@ class MySqlPausesTest extends OnEachBinlog {
     return List.of(
         new Case("orphaned", CASCADING, "DELETE FROM %s_up WHERE id = 3", "foreign key"),
         new Case("dragged", CASCADING, "UPDATE %s_up SET id = 6 WHERE id = 3", "foreign key"),
-        new Case("nulled", CHILD.replace("?", "DELETE SET NULL"), "DELETE FROM %s_up WHERE id = 3", "foreign key"),
+        new Case(
+            "nulled",
+            CHILD.replace("?", "DELETE SET NULL"),
+            "DELETE FROM %s_up WHERE id = 3",
+            "foreign key"),
         new Case("grandchild", CASCADING + top, "DELETE FROM %s_top WHERE id = 1", "foreign key"),
         new Case(
             "adopted",
@@ -241,9 +280,12 @@ class MySqlPausesTest extends OnEachBinlog {
             "CREATE TABLE %s_copy LIKE %s; ALTER TABLE %s_copy ADD %s int, ADD FOREIGN KEY (b) REFERENCES %s (id);"
                 + " DROP TABLE %s_copy; CREATE VIEW %s_view AS SELECT * FROM %s;"
                 + " CREATE TRIGGER %s BEFORE INSERT ON %s FOR EACH ROW SET new.a = 'set'"),
-        Case.harmless("unchecked", CASCADING, "SET foreign_key_checks = 0; DELETE FROM %s_up WHERE id = 3"),
-        Case.harmless("undisturbed", CASCADING, "UPDATE %s_up SET v = 1; INSERT INTO %s_up VALUES (6, 0)"),
-        Case.harmless("restricted", CHILD.replace("?", "DELETE RESTRICT"), "DELETE FROM %s_up WHERE id = 5"));
+        Case.harmless(
+            "unchecked", CASCADING, "SET foreign_key_checks = 0; DELETE FROM %s_up WHERE id = 3"),
+        Case.harmless(
+            "undisturbed", CASCADING, "UPDATE %s_up SET v = 1; INSERT INTO %s_up VALUES (6, 0)"),
+        Case.harmless(
+            "restricted", CHILD.replace("?", "DELETE RESTRICT"), "DELETE FROM %s_up WHERE id = 5"));
   }
 
   private boolean logsCascades() {

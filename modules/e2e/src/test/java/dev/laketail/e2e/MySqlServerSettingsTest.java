@@ -2,18 +2,19 @@ package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.laketail.testkit.MySqlServer;
 import dev.laketail.testkit.MySqlVersion;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Locale;
 
 /** Servers that are set up in an unusual way, or whose binlog is not as they wrote it. */
 @ParameterizedClass(name = "{0}")
@@ -64,9 +65,13 @@ class MySqlServerSettingsTest {
 
   @Test
   void aBinlogThatCannotCarryTheChangesIsRefusedWithTheFix() {
-    try (MySqlServer server = MySqlServer.start(version, "binlog_format=MIXED", "binlog_ignore_db=test_1");
+    try (MySqlServer server =
+            MySqlServer.start(version, "binlog_format=MIXED", "binlog_ignore_db=test_1");
         Scenario shop = new Scenario(server)) {
-      shop.sql("CREATE TABLE parts (id int PRIMARY KEY)", "CREATE USER bare IDENTIFIED BY 'word'", "GRANT SELECT ON parts TO bare");
+      shop.sql(
+          "CREATE TABLE parts (id int PRIMARY KEY)",
+          "CREATE USER bare IDENTIFIED BY 'word'",
+          "GRANT SELECT ON parts TO bare");
       assertThat(shop.check()).asString().contains("binlog_format", "RDS", "Cloud SQL", "ignore");
       assertThatThrownBy(shop::runOnce).hasMessageContaining("binlog_format");
       assertThat(shop.lake()).doesNotExist();
@@ -79,21 +84,28 @@ class MySqlServerSettingsTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aDamagedOrUnknownEventIsNeverPassedOver(boolean unknown) throws IOException {
-    try (MySqlServer server = MySqlServer.start(version, "binlog_checksum=" + (unknown ? "NONE" : "CRC32"));
+    try (MySqlServer server =
+            MySqlServer.start(version, "binlog_checksum=" + (unknown ? "NONE" : "CRC32"));
         Scenario shop = new Scenario(server)) {
       shop.sql("CREATE TABLE parts (id int PRIMARY KEY, v int); INSERT INTO parts VALUES (1, 0)");
       shop.runOnce();
       List<String> start = server.binlogEnd();
       shop.sql("INSERT INTO parts VALUES (2, 0)", "INSERT INTO parts VALUES (3, 0)");
       List<String> event =
-          shop.database().rows("SHOW BINLOG EVENTS IN '%s' FROM %s".formatted(start.toArray())).stream()
+          shop
+              .database()
+              .rows("SHOW BINLOG EVENTS IN '%s' FROM %s".formatted(start.toArray()))
+              .stream()
               .filter(each -> each.get(2).startsWith("Write_rows"))
               .findFirst()
               .orElseThrow();
       try (RandomAccessFile binlog =
           new RandomAccessFile(server.dataDirectory().resolve(start.get(0)).toFile(), "rw")) {
         // The row's last byte lies before the four of the checksum.
-        binlog.seek(unknown ? Long.parseLong(event.get(1)) + TYPE_OFFSET : Long.parseLong(event.get(4)) - 5);
+        binlog.seek(
+            unknown
+                ? Long.parseLong(event.get(1)) + TYPE_OFFSET
+                : Long.parseLong(event.get(4)) - 5);
         binlog.write(UNKNOWN_TYPE);
       }
       shop.runOnce();

@@ -1,6 +1,7 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.laketail.pipeline.TableStatus.Phase;
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Engine;
@@ -101,13 +102,21 @@ class MySqlSnapshotTest {
   }
 
   /** The commit waits for a semi-synchronous replica that is not there, until a timeout. */
-  private CompletableFuture<Void> logWithoutShowing(MySqlServer server, Scenario shop, String table) {
+  private CompletableFuture<Void> logWithoutShowing(
+      MySqlServer server, Scenario shop, String table) {
     String set = "SET GLOBAL rpl_semi_sync_" + (engine.isMariaDb() ? "master_" : "source_");
-    shop.sql(set + "enabled = OFF", set + "wait_point = AFTER_SYNC", set + "timeout = 2000", set + "enabled = ON");
+    shop.sql(
+        set + "enabled = OFF",
+        set + "wait_point = AFTER_SYNC",
+        set + "timeout = 2000",
+        set + "enabled = ON");
     List<String> end = server.binlogEnd();
     CompletableFuture<Void> update =
         CompletableFuture.runAsync(
-            () -> shop.sql("BEGIN; UPDATE %1$s SET v = 1; UPDATE %1$s_bag SET v = 1; COMMIT".formatted(table)));
+            () ->
+                shop.sql(
+                    "BEGIN; UPDATE %1$s SET v = 1; UPDATE %1$s_bag SET v = 1; COMMIT"
+                        .formatted(table)));
     Await.until("the update is logged", () -> update.isDone() || !server.binlogEnd().equals(end));
     return update;
   }

@@ -1,6 +1,7 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.laketail.testkit.Database;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,13 +50,15 @@ class MySqlTablesTest extends OnEachBinlog {
     assertThat(shop.rows("silver.invisible", "hid")).containsOnly("7");
     if (engine.isMariaDb()) {
       assertThat(shop.history("versioned", "id", "n"))
-          .containsExactly("1|1 closed", "1|5 open", "2|2 ended", "3|3 ended", "4|~ open", "12|2 open");
+          .containsExactly(
+              "1|1 closed", "1|5 open", "2|2 ended", "3|3 ended", "4|~ open", "12|2 open");
       shop.sql("DELETE HISTORY FROM versioned; DELETE HISTORY FROM versioned_bag");
       shop.runOnce();
       shop.assertMirrored("versioned", "versioned_bag");
     } else {
-    assertThat(shop.history("given_key", "my_row_id", "id"))
-        .containsExactly("1|1 closed", "1|1 open", "2|2 closed", "2|12 open", "3|3 ended", "4|4 open");
+      assertThat(shop.history("given_key", "my_row_id", "id"))
+          .containsExactly(
+              "1|1 closed", "1|1 open", "2|2 closed", "2|12 open", "3|3 ended", "4|4 open");
     }
   }
 
@@ -79,12 +82,14 @@ class MySqlTablesTest extends OnEachBinlog {
       shop.runOnce();
       assertThat(shop.status().tables()).hasSize(2);
 
-      shop.settings("source: {include: ['%s.*', '%s.*']}".formatted(shop.database().name(), other.name()));
+      shop.settings(
+          "source: {include: ['%s.*', '%s.*']}".formatted(shop.database().name(), other.name()));
       shop.runOnce();
       for (Database each : List.of(shop.database(), other, unread)) {
         each.execute("UPDATE parts SET id = 2; INSERT INTO bag VALUES (2)");
       }
-      unread.execute("TRUNCATE parts; ALTER TABLE bag ADD m int; TRUNCATE " + other.name() + ".bag");
+      unread.execute(
+          "TRUNCATE parts; ALTER TABLE bag ADD m int; TRUNCATE " + other.name() + ".bag");
       shop.runOnce();
 
       assertThat(shop.status().tables()).hasSize(4);
@@ -111,7 +116,8 @@ class MySqlTablesTest extends OnEachBinlog {
     }
     List<String> tables = IntStream.range(0, truncates.size()).mapToObj(i -> "t" + i).toList();
     for (String table : Stream.concat(tables.stream(), Stream.of("spared", "`grüße`")).toList()) {
-      shop.sql("CREATE TABLE %1$s (id int PRIMARY KEY); INSERT INTO %1$s VALUES (1)".formatted(table));
+      shop.sql(
+          "CREATE TABLE %1$s (id int PRIMARY KEY); INSERT INTO %1$s VALUES (1)".formatted(table));
     }
     shop.settings("source: {exclude: [other]}");
     shop.runOnce();
@@ -153,7 +159,10 @@ class MySqlTablesTest extends OnEachBinlog {
 
   private void changeAndCompare(List<String> tables) {
     for (String table : tables) {
-      shop.sql("INSERT INTO " + table + " (id, n, v) VALUES (1, 1, 'one'), (2, 2, 'two'), (3, 3, 'three')");
+      shop.sql(
+          "INSERT INTO "
+              + table
+              + " (id, n, v) VALUES (1, 1, 'one'), (2, 2, 'two'), (3, 3, 'three')");
     }
     shop.runOnce();
     for (String table : tables) {

@@ -1,6 +1,7 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -89,7 +90,8 @@ class MySqlTransactionsTest extends OnEachBinlog {
 
   @Test
   void rowsThatStayInTheLogAfterARollbackNeverShow() {
-    shop.sql("CREATE TABLE kept (id int PRIMARY KEY)", "CREATE TABLE diary (n int) ENGINE = MyISAM");
+    shop.sql(
+        "CREATE TABLE kept (id int PRIMARY KEY)", "CREATE TABLE diary (n int) ENGINE = MyISAM");
     shop.runOnce();
     shop.sql(
         "BEGIN; INSERT INTO kept VALUES (1); SAVEPOINT s; INSERT INTO kept VALUES (2)",
@@ -111,7 +113,8 @@ class MySqlTransactionsTest extends OnEachBinlog {
 
   @Test
   void aSavepointHoldsInATransactionOfThirtyMegabytes() {
-    String insert = "INSERT INTO bulk SELECT g + %d, repeat('p', 10000) FROM " + engine.numbers(1000);
+    String insert =
+        "INSERT INTO bulk SELECT g + %d, repeat('p', 10000) FROM " + engine.numbers(1000);
     shop.sql(
         "CREATE TABLE bulk (id int PRIMARY KEY, pad text)",
         "CREATE TABLE diary (n int) ENGINE = MyISAM");
@@ -140,7 +143,9 @@ class MySqlTransactionsTest extends OnEachBinlog {
         "CREATE TABLE coded (id int NOT NULL UNIQUE, a int, b int, body text)");
     List<String> tables = List.of("keyed", "bag", "coded");
     tables.forEach(
-        table -> shop.sql("INSERT INTO " + table + " VALUES (1, 1, 1, 'x'), (2, 2, 2, 'y'), (3, 3, 3, 'z')"));
+        table ->
+            shop.sql(
+                "INSERT INTO " + table + " VALUES (1, 1, 1, 'x'), (2, 2, 2, 'y'), (3, 3, 3, 'z')"));
     shop.runOnce();
     for (String table : tables) {
       shop.sql(
@@ -155,8 +160,14 @@ class MySqlTransactionsTest extends OnEachBinlog {
 
     tables.forEach(shop::assertMirrored);
     assertThat(shop.history("keyed", "id", "a", "body"))
-        .containsExactly("1|1|x closed", "1|~|x open", "2|2|y ended", "3|3|z ended", "4|4|all open",
-            "9|2|y closed", "9|2|w open");
+        .containsExactly(
+            "1|1|x closed",
+            "1|~|x open",
+            "2|2|y ended",
+            "3|3|z ended",
+            "4|4|all open",
+            "9|2|y closed",
+            "9|2|w open");
   }
 
   @Test

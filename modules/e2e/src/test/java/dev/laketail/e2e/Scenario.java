@@ -42,7 +42,7 @@ final class Scenario implements AutoCloseable {
   /** Sorts rows by their first two values. */
   static final Comparator<List<String>> BY_TWO_NUMBERS =
       Comparator.<List<String>>comparingLong(row -> Long.parseLong(row.get(0)))
-                .thenComparingLong(row -> Long.parseLong(row.get(1)));
+          .thenComparingLong(row -> Long.parseLong(row.get(1)));
 
   private final Database database;
   private final boolean ownsDatabase;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.laketail.pipeline.TableStatus.Phase;
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Engine;
+import dev.laketail.testkit.Writers;
 import org.junit.jupiter.api.Test;
 
 /** The first snapshot hands over to the log with nothing lost or doubled. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.core.source.Source.Drift;
 import dev.laketail.testkit.Await;
+import dev.laketail.testkit.Follower;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -138,7 +139,7 @@ class AuditTest extends OnEachVersion {
   @Test
   void aTableThatLosesItsIdentityCanBeUpdatedAgain() {
     Follower follower = follow(SCHEMA, "create table paused (id int primary key)");
-    follower.signatures.remove(Follower.table("paused"));
+    follower.signatures.remove(Sources.table("paused"));
     database.execute(
         "alter table t drop constraint t_pkey",
         "alter table paused drop constraint paused_pkey",

@@ -1,9 +1,10 @@
 package dev.laketail.postgres;
 
-import static dev.laketail.postgres.Refusals.assertFails;
+import static dev.laketail.testkit.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.testkit.Database;
+import dev.laketail.testkit.Follower;
 import dev.laketail.testkit.PostgresServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ class ConnectingTest {
   @Test
   void streamsAndCopiesOverVerifiedTls() {
     String url = url("app:se:cret", "?sslmode=verify-full&sslrootcert=" + folder + "/server.crt");
-    try (Follower follower = new Follower(Follower.open(url, null)).start()) {
+    try (Follower follower = new Follower(Sources.open(url, null)).start()) {
       database.execute(
           "insert into items select g, repeat('v', g) from generate_series(1, 3000) g");
 

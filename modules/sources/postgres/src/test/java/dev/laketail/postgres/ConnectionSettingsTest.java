@@ -1,6 +1,6 @@
 package dev.laketail.postgres;
 
-import static dev.laketail.postgres.Refusals.assertFails;
+import static dev.laketail.testkit.Refusals.assertFails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -73,14 +73,14 @@ class ConnectionSettingsTest {
         "postgres://app:secret@%2Ftmp/shop"
       })
   void aBadUrlIsRefusedWithoutItsPassword(String url) {
-    assertThat(assertFails(() -> Follower.open(url, null), "SETUP", "source"))
+    assertThat(assertFails(() -> Sources.open(url, null), "SETUP", "source"))
         .doesNotContain("secret", "sec/");
   }
 
   @Test
   void aMistypedParameterIsNamed() {
     assertFails(
-        () -> Follower.open("postgres://a:b@db/shop?sslmod=require", null), "SETUP", "sslmod.");
+        () -> Sources.open("postgres://a:b@db/shop?sslmod=require", null), "SETUP", "sslmod.");
   }
 
   @Test
@@ -94,7 +94,7 @@ class ConnectionSettingsTest {
       assertThat(ConnectionSettings.URL.parse(encoded)).containsEntry("password", password);
       String shown;
       try {
-        shown = Follower.open("postgres://app:" + password + "@db/shop", null).describe();
+        shown = Sources.open("postgres://app:" + password + "@db/shop", null).describe();
       } catch (LaketailException e) {
         shown = e.getMessage();
       }

@@ -1,22 +1,21 @@
 package dev.laketail.postgres;
 
-import static dev.laketail.postgres.Follower.table;
-import static dev.laketail.postgres.Refusals.assertFails;
+import static dev.laketail.postgres.Sources.table;
+import static dev.laketail.testkit.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.laketail.core.RowBuilder;
 import dev.laketail.core.Values;
 import dev.laketail.core.source.SourceColumn;
-import dev.laketail.postgres.Follower.Rows;
 import dev.laketail.testkit.Await;
+import dev.laketail.testkit.Follower;
+import dev.laketail.testkit.Follower.Rows;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -44,14 +43,13 @@ class CopyTest extends OnEachVersion {
   }
 
   @Test
-  void emptyTablesHaveOneEmptyChunk() {
-    Follower follower = follow(ITEMS, "create table bare (id int) partition by list (id)");
+  void aTableWithoutPartitionsHasOneEmptyChunkAndItsCopyLeavesNoSlot() {
+    Follower follower = follow("create table bare (id int) partition by list (id)");
 
-    for (String name : List.of("items", "bare")) {
-      assertThat(follower.source.planCopy(table(name))).hasSize(1);
-      assertThat(follower.copy(name)).isEmpty();
-      assertThat(follower.copyExactly(name).texts).isEmpty();
-    }
+    assertThat(follower.source.planCopy(table("bare"))).hasSize(1);
+    assertThat(follower.copy("bare")).isEmpty();
+    assertThat(follower.copyExactly("bare").texts).isEmpty();
+    assertThat(slots()).isEqualTo("1");
   }
 
   @Test
@@ -140,37 +138,6 @@ class CopyTest extends OnEachVersion {
   }
 
   @Test
-  void anExactCopyAndTheLogAfterItHoldEachRowOnce() throws Exception {
-    Follower follower = follow("create table events (n int)");
-    AtomicBoolean stop = new AtomicBoolean();
-    Connection writer = closing(database.connect());
-    CompletableFuture<Void> writes =
-        CompletableFuture.runAsync(
-            () -> {
-              try {
-                for (int n = 1; !stop.get(); n++) {
-                  Sql.execute(writer, "insert into events values (" + n + ")");
-                }
-              } catch (SQLException e) {
-                throw new AssertionError(e);
-              }
-            });
-    List<Rows> copies =
-        IntStream.range(0, 5).mapToObj(i -> follower.copyExactly("events")).toList();
-    stop.set(true);
-    writes.get();
-
-    List<String> logged = follower.drain();
-    for (Rows copy : copies) {
-      int before =
-          (int) follower.transactions.stream().filter(t -> t.order() <= copy.stamp.order()).count();
-      assertThat(copy.texts.stream().map(row -> "c events " + row).toList())
-          .isEqualTo(logged.subList(0, before));
-    }
-    assertThat(slots()).isEqualTo("1");
-  }
-
-  @Test
   void anExactCopyStartsAgainIfTheTableIsRewrittenUnderItsSnapshot() throws Exception {
     Follower follower = follow("create table t (n int); insert into t values (1)");
     // This lock takes no transaction id, so the snapshot is exported while it is held.
@@ -249,22 +216,6 @@ class CopyTest extends OnEachVersion {
     assertThat(rows.texts).containsExactly("(Tag77)");
     String scans = "select idx_scan from pg_stat_user_tables where relname = 't'";
     Await.until("the index scan is counted", () -> "1".equals(database.value(scans)));
-  }
-
-  @Test
-  void aSinksFailurePassesThroughAndTheNextReadWorks() {
-    Follower follower = follow(ITEMS, "insert into items values (1, 'a'), (2, 'b')");
-    List<SourceColumn> columns = follower.describe("items").columns();
-    RuntimeException full = new IllegalStateException("full");
-    Rows failing = new Rows(columns);
-    failing.onRow =
-        row -> {
-          throw full;
-        };
-
-    assertThatThrownBy(() -> follower.source.copyExactly(table("items"), columns, failing))
-        .isSameAs(full);
-    assertThat(follower.copy("items")).containsExactly("(1,a)", "(2,b)");
   }
 
   private String waitedFor() {

@@ -1,6 +1,6 @@
 package dev.laketail.postgres;
 
-import static dev.laketail.postgres.Follower.table;
+import static dev.laketail.postgres.Sources.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.core.Cells;
@@ -12,6 +12,7 @@ import dev.laketail.core.source.Position;
 import dev.laketail.core.source.RowSink;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.testkit.Database;
+import dev.laketail.testkit.Follower;
 import dev.laketail.testkit.PostgresServer;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ class LargeValueTest {
   void aValueOf100MegabytesPassesInAHeapOf512(String type) throws Exception {
     assertThat(Runtime.getRuntime().maxMemory()).isLessThanOrEqualTo(512L << 20);
     try (Database database = PostgresServer.shared().createDatabase();
-        Follower follower = new Follower(database)) {
+        Follower follower = Sources.followerOf(database)) {
       database.execute("create table big (id int primary key, v " + type + " compression lz4)");
       follower.start();
       database.execute("insert into big values (1, repeat('0123456789', 10500000)::" + type + ")");

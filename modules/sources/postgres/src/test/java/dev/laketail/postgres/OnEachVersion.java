@@ -1,6 +1,7 @@
 package dev.laketail.postgres;
 
 import dev.laketail.testkit.Database;
+import dev.laketail.testkit.Follower;
 import dev.laketail.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -42,7 +43,7 @@ abstract class OnEachVersion {
   /** Runs the statements, then follows every table. */
   Follower follow(String... setup) {
     database.execute(setup);
-    return closing(new Follower(database)).start();
+    return closing(Sources.followerOf(database)).start();
   }
 
   /** Returns a session inside a transaction that has run these statements. */
@@ -61,7 +62,7 @@ abstract class OnEachVersion {
   }
 
   Follower as(String role, String publication) {
-    return closing(new Follower(Follower.open(database.url(role, ROLE_PASSWORD), publication)));
+    return closing(new Follower(Sources.open(database.url(role, ROLE_PASSWORD), publication)));
   }
 
   String slots() {

@@ -1,12 +1,13 @@
 package dev.laketail.postgres;
 
-import static dev.laketail.postgres.Refusals.assertFails;
+import static dev.laketail.testkit.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.core.Problem;
 import dev.laketail.core.source.Position;
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Database;
+import dev.laketail.testkit.Follower;
 import dev.laketail.testkit.PostgresServer;
 import java.sql.Connection;
 import java.util.List;
@@ -30,7 +31,7 @@ class ServerTest {
             "track_counts=off")) {
       Database database = server.createDatabase();
       database.execute("create table log (n int)");
-      try (Follower follower = new Follower(database)) {
+      try (Follower follower = Sources.followerOf(database)) {
         assertThat(errors(follower))
             .satisfiesExactly(
                 level -> assertThat(level).contains("wal_level is replica", "ALTER SYSTEM"),
@@ -49,7 +50,7 @@ class ServerTest {
     try (PostgresServer server = PostgresServer.start(version, "max_slot_wal_keep_size=64MB")) {
       Database database = server.createDatabase();
       database.execute(ITEMS, "create table log (n int)");
-      try (Follower follower = new Follower(database).start()) {
+      try (Follower follower = Sources.followerOf(database).start()) {
         database.execute("insert into items values (1)");
         server.crash();
         assertFails(() -> follower.drainTo(Long.MAX_VALUE), "SOURCE_UNAVAILABLE", "connection");
@@ -98,7 +99,7 @@ class ServerTest {
             "synchronous_commit=local")) {
       Database database = server.createDatabase();
       database.execute(ITEMS);
-      try (Follower follower = new Follower(database).start();
+      try (Follower follower = Sources.followerOf(database).start();
           Connection preparing = database.connect()) {
         CompletableFuture<Void> unseen =
             CompletableFuture.runAsync(
@@ -127,7 +128,7 @@ class ServerTest {
   @Test
   void aSilentConnectionIsNoticed() throws Exception {
     try (Database database = PostgresServer.shared().createDatabase();
-        Follower follower = new Follower(Follower.impatient(database.url()))) {
+        Follower follower = new Follower(Sources.impatient(database.url()))) {
       follower.start().drain();
       String sender =
           database.value(

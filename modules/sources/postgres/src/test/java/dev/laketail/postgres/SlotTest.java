@@ -1,12 +1,13 @@
 package dev.laketail.postgres;
 
-import static dev.laketail.postgres.Follower.table;
-import static dev.laketail.postgres.Refusals.assertFails;
+import static dev.laketail.postgres.Sources.table;
+import static dev.laketail.testkit.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source.Retention;
 import dev.laketail.testkit.Await;
+import dev.laketail.testkit.Follower;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -88,9 +89,9 @@ class SlotTest extends OnEachVersion {
   @Test
   void aSecondReaderAndAnotherDatabaseAreRefused() {
     Follower follower = follow(ITEMS);
-    PostgresSource second = closing(Follower.open(database.url(), null));
+    PostgresSource second = closing(Sources.open(database.url(), null));
     PostgresSource elsewhere =
-        closing(Follower.open(closing(database.server().createDatabase()).url(), null));
+        closing(Sources.open(closing(database.server().createDatabase()).url(), null));
 
     assertFails(
         () -> second.attach(follower.lakeId, List.of(), null, Map.of()),
@@ -111,7 +112,7 @@ class SlotTest extends OnEachVersion {
   void aBlockedSlotNamesTheBlockerAndLeavesNothing() throws SQLException {
     database.execute(ITEMS);
     Connection blocker = begin("insert into items values (1)");
-    Follower follower = closing(new Follower(Follower.impatient(database.url())));
+    Follower follower = closing(new Follower(Sources.impatient(database.url())));
 
     int pid = blocker.unwrap(PGConnection.class).getBackendPID();
     assertFails(follower::attach, "SOURCE_UNAVAILABLE", "process " + pid + " (role postgres");

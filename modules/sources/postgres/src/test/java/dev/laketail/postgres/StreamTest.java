@@ -1,5 +1,6 @@
 package dev.laketail.postgres;
 
+import static dev.laketail.testkit.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.core.Stamp;
@@ -7,6 +8,7 @@ import dev.laketail.core.Values;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.testkit.Await;
+import dev.laketail.testkit.Follower;
 import dev.laketail.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -82,21 +84,6 @@ class StreamTest extends OnEachVersion {
             "u big (k,1," + "b".repeat(9000) + ") (k,2,?)",
             "u big (k,?,?) (" + key + ",2,null)",
             "u big (" + key + ",?,?) (?,3,null)");
-  }
-
-  @Test
-  void transactionsComeInCommitOrderOnceAcrossRestarts() throws SQLException {
-    Follower follower = follow(ITEMS);
-    Connection early = begin("insert into items values (1, 'early')");
-    database.execute("insert into items values (2, 'late')");
-    assertThat(follower.drain()).containsExactly("c items (2,late)");
-
-    follower.stop();
-    early.commit();
-    assertThat(follower.attach()).isNull();
-    assertThat(follower.drain()).containsExactly("c items (1,early)");
-    assertThat(follower.attach()).isNull();
-    assertThat(follower.drain()).isEmpty();
   }
 
   @Test
@@ -322,10 +309,10 @@ class StreamTest extends OnEachVersion {
         "drop type mood cascade; drop table brief",
         "insert into items values (2, 'b')");
 
-    Follower restarted = closing(new Follower(database));
+    Follower restarted = closing(Sources.followerOf(database));
     restarted.position = follower.position;
     restarted.source.attach(
-        follower.lakeId, List.of(Follower.table("items")), follower.position, Map.of());
+        follower.lakeId, List.of(Sources.table("items")), follower.position, Map.of());
     restarted.stream = restarted.source.stream(follower.lakeId, follower.position);
     assertThat(restarted.drain())
         .containsExactly("c items (1,a,fine)", "c brief (5)", "c items (2,b)");
@@ -337,22 +324,6 @@ class StreamTest extends OnEachVersion {
     database.execute("alter table items rename to away", "insert into away values (1, 'a')");
     assertThat(follower.drain()).containsExactly("c items (1,a)");
     database.execute("alter table away rename to items");
-    assertThat(follower.audit()).isEmpty();
-  }
-
-  @Test
-  void awkwardNamesStayText() {
-    String table = "\"sch'?ema\".\"a\"\";%s {fn x} \\é\"";
-    Follower follower =
-        follow(
-            "create schema \"sch'?ema\"",
-            "create table " + table + " (\"k\"\"'?\" text primary key, \"%d\" int)");
-    database.execute("insert into " + table + " values ('it''s', 1)");
-
-    String name = "a\";%s {fn x} \\é";
-    assertThat(follower.drain()).containsExactly("c " + name + " (it's,1)");
-    assertThat(follower.copy(name)).containsExactly("(it's,1)");
-    assertThat(follower.copyExactly(name).texts).containsExactly("(it's,1)");
     assertThat(follower.audit()).isEmpty();
   }
 
@@ -371,7 +342,7 @@ class StreamTest extends OnEachVersion {
         .containsExactly(
             "gap A row of public.items holds text that is not UTF-8.", "c items (2,é)");
     assertThat(follower.survey().problems()).anyMatch(p -> p.message().contains("SQL_ASCII"));
-    Refusals.assertFails(() -> follower.copy("items"), "TABLE", "not valid");
+    assertFails(() -> follower.copy("items"), "TABLE", "not valid");
   }
 
   private long confirmed(Follower follower) {

@@ -1,7 +1,7 @@
 package dev.laketail.postgres;
 
-import static dev.laketail.postgres.Follower.table;
-import static dev.laketail.postgres.Refusals.assertFails;
+import static dev.laketail.postgres.Sources.table;
+import static dev.laketail.testkit.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.core.LaketailException;
@@ -11,6 +11,7 @@ import dev.laketail.core.ValueType;
 import dev.laketail.core.source.Source.Survey;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.core.source.SourceTable;
+import dev.laketail.testkit.Follower;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -35,8 +36,7 @@ class SurveyTest extends OnEachVersion {
         "create table unwanted (id int)");
 
     Survey survey =
-        closing(Follower.open(database.url(), null))
-            .survey(null, t -> !t.name().equals("unwanted"));
+        closing(Sources.open(database.url(), null)).survey(null, t -> !t.name().equals("unwanted"));
     SourceTable table = survey.tables().get(0);
     assertThat(survey.tables()).hasSize(1);
     assertThat(table.name()).isEqualTo(new TableName("s", "t"));
@@ -115,7 +115,7 @@ class SurveyTest extends OnEachVersion {
   @Test
   void theSuggestedIdentityEndsAnInsertOnlyWarning() {
     database.execute(TABLES);
-    Follower follower = closing(new Follower(database));
+    Follower follower = closing(Sources.followerOf(database));
 
     Problem warning = follower.survey().problems().get(1);
     assertThat(warning.describe()).contains("public.log", "only its inserts");
@@ -139,7 +139,7 @@ class SurveyTest extends OnEachVersion {
 
   @Test
   void aMissingPublicationIsRefused() {
-    Follower follower = closing(new Follower(Follower.open(database.url(), "absent")));
+    Follower follower = closing(new Follower(Sources.open(database.url(), "absent")));
 
     assertThat(errors(follower)).singleElement().asString().contains("no publication named absent");
     assertFails(follower::attach, "SETUP", "absent");

@@ -1,7 +1,5 @@
-package dev.laketail.e2e;
+package dev.laketail.testkit;
 
-import dev.laketail.testkit.Await;
-import dev.laketail.testkit.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -12,13 +10,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 
 /** Sessions that keep writing until they are closed. */
-final class Writers implements AutoCloseable {
+public final class Writers implements AutoCloseable {
   private final AtomicInteger count = new AtomicInteger();
   private final List<CompletableFuture<Void>> sessions = new ArrayList<>();
   private volatile boolean stopping;
 
   /** Each write is given a number of its own, counted from 1. */
-  Writers(Database database, int sessionCount, IntFunction<String> write) {
+  public Writers(Database database, int sessionCount, IntFunction<String> write) {
     for (int i = 0; i < sessionCount; i++) {
       sessions.add(
           CompletableFuture.runAsync(
@@ -27,7 +25,7 @@ final class Writers implements AutoCloseable {
     awaitMore(1);
   }
 
-  void awaitMore(int writes) {
+  public void awaitMore(int writes) {
     int goal = count.get() + sessions.size() + writes;
     Await.until(
         "more is written",
