@@ -7,6 +7,8 @@ import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.TableName;
 import dev.laketail.core.Values;
+import dev.laketail.core.source.Definition;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener;
 import dev.laketail.core.source.LogStream;
 import dev.laketail.core.source.Position;
@@ -34,10 +36,14 @@ public final class Follower implements LogListener, AutoCloseable {
   public final String lakeId = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   public final Source source;
   public final Map<TableName, String> signatures = new HashMap<>();
+  public final Map<String, Definition> definitions = new HashMap<>();
   public final List<Stamp> transactions = new ArrayList<>();
 
   /** The reason for each gap that the stream has reported, by the table's name. */
   public final Map<String, String> loggedGaps = new HashMap<>();
+
+  /** The last that an attach or the stream has reported. */
+  public @Nullable Gap gap;
 
   public @Nullable Position position;
   public @Nullable LogStream stream;
@@ -76,7 +82,8 @@ public final class Follower implements LogListener, AutoCloseable {
     position = attachment.start();
     follow(tables.stream().filter(t -> !signatures.containsKey(t)).toList());
     stream = source.stream(lakeId, attachment.start());
-    return attachment.gap();
+    gap = attachment.gap();
+    return gap == null ? null : gap.reason();
   }
 
   public Map<TableName, Source.Signed> follow(List<TableName> tables) {
@@ -84,7 +91,7 @@ public final class Follower implements LogListener, AutoCloseable {
     found.forEach(
         (table, each) -> {
           startOrders.put(table, each.position().order());
-          signed(table, each.signature());
+          signed(table, each.signature(), null);
         });
     return found;
   }
@@ -124,7 +131,7 @@ public final class Follower implements LogListener, AutoCloseable {
         .audit(lakeId, signatures)
         .forEach(
             (table, drift) -> {
-              signed(table, drift.signature());
+              signed(table, drift.signature(), drift.definition());
               if (drift.gap() != null) {
                 gaps.put(table.name(), drift);
               }
@@ -180,16 +187,25 @@ public final class Follower implements LogListener, AutoCloseable {
   }
 
   @Override
-  public void gap(TableName table, String reason) {
-    loggedGaps.put(table.name(), reason);
-    keep("gap " + reason);
+  public void gap(TableName table, Gap found) {
+    gap = found;
+    loggedGaps.put(table.name(), found.reason());
+    keep("gap " + found.reason());
   }
 
   @Override
-  public void signed(TableName table, String signature) {
+  public void cascaded(TableName table, List<SourceColumn> columns, byte[] values, String reason) {
+    keep("cascaded " + table.name() + " " + text(columns, values));
+  }
+
+  @Override
+  public void signed(TableName table, String signature, @Nullable Definition definition) {
+    if (definition != null) {
+      definitions.put(table.name(), definition);
+    }
     signatures.put(table, signature);
     Map<TableName, Followed> next = new HashMap<>(followed);
-    next.put(table, new Followed(signature, startOrders.getOrDefault(table, 0L)));
+    next.put(table, new Followed(signature, startOrders.getOrDefault(table, 0L), false));
     followed = next;
   }
 
