@@ -1,8 +1,10 @@
 package dev.laketail.mysql;
 
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Definition;
 import dev.laketail.core.source.LogStream;
 import dev.laketail.core.source.Position;
+import dev.laketail.core.source.Reference;
 import dev.laketail.core.source.RowSink;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
@@ -13,6 +15,7 @@ import dev.laketail.mysql.binlog.Damage;
 import dev.laketail.mysql.binlog.Place;
 import dev.laketail.mysql.binlog.Resumption;
 import dev.laketail.mysql.binlog.Resumption.Found;
+import dev.laketail.mysql.catalog.Catalog;
 import dev.laketail.mysql.catalog.Signature;
 import dev.laketail.mysql.catalog.Surveyor;
 import dev.laketail.mysql.catalog.Table;
@@ -88,6 +91,11 @@ public final class MySqlSource implements Source {
   }
 
   @Override
+  public String describe(Position position) {
+    return Cursor.of(position).place().toString();
+  }
+
+  @Override
   public boolean selectsByDefault(TableName table) {
     return database.isEmpty() || surveyor.isInDefaultSchema(table);
   }
@@ -120,15 +128,16 @@ public final class MySqlSource implements Source {
     Found found = stored == null ? resumption.afresh(0, null) : resumption.after(stored, ahead);
     Place start = Cursor.of(found.attachment().start()).place();
     attached = new Attached(found.binlog(), new Definitions(found.binlog()), () -> start);
+    if (found.attachment().gap() != null) {
+      damage.forget();
+    }
     return found.attachment();
   }
 
   @Override
   public Map<TableName, Signed> follow(String lakeId, List<TableName> tables) {
-    Binlog binlog = attached().binlog();
     Present present = attached().definitions().present(tables);
-    Position position =
-        binlog.call(session -> Resumption.signedAt(present.head(), binlog, session));
+    Position position = positionOf(present);
     Map<TableName, Signed> signed = new LinkedHashMap<>();
     for (TableName name : present.held()) {
       Table table = present.tables().get(name);
@@ -136,20 +145,40 @@ public final class MySqlSource implements Source {
           name,
           table == null || !table.keepsLoggedRows()
               ? new Signed(null, Signature.UNKNOWN.format(), position)
-              : new Signed(surveyor.describe(table), table.signature().format(), position));
+              : new Signed(surveyor.describe(table), signatureAt(position, table), position));
     }
     return signed;
   }
 
   @Override
+  public Map<TableName, Rejoined> rejoin(String lakeId, Map<TableName, String> signatures) {
+    Present present = attached().definitions().present(signatures.keySet());
+    Position position = positionOf(present);
+    Map<TableName, Rejoined> rejoined = new LinkedHashMap<>();
+    for (TableName name : present.held()) {
+      String last = Objects.requireNonNull(signatures.get(name));
+      rejoined.put(name, rejoin(present.tables().get(name), last, position));
+    }
+    return rejoined;
+  }
+
+  @Override
   public Map<TableName, Drift> audit(String lakeId, Map<TableName, String> signatures) {
-    Attached log = attached();
-    return Auditor.audit(log.binlog(), log.definitions(), log.reached().get(), signatures);
+    return auditor().audit(signatures);
+  }
+
+  @Override
+  public List<Reference> referencesTo(TableName parent) {
+    return sessions.call(session -> Catalog.referencesTo(session, parent));
   }
 
   @Override
   public Set<TableName> withMovedColumns(Map<TableName, String> signatures) {
-    return sessions.call(session -> Auditor.withMovedColumns(session, signatures));
+    Set<TableName> moved = sessions.call(session -> Auditor.movedInCatalog(session, signatures));
+    if (attached != null) {
+      moved.addAll(auditor().movedInLog(signatures));
+    }
+    return moved;
   }
 
   @Override
@@ -158,7 +187,13 @@ public final class MySqlSource implements Source {
     // In the upper half of all ids, away from those that people give their replicas.
     long serverId = Long.parseLong(lakeId.substring(0, 8), 16) | 1L << 31;
     BinlogStream stream =
-        new BinlogStream(log.binlog(), log.definitions(), codecs, Cursor.of(from), serverId);
+        new BinlogStream(
+            log.binlog(),
+            log.definitions(),
+            codecs,
+            surveyor::isInDefaultSchema,
+            Cursor.of(from),
+            serverId);
     attached = new Attached(log.binlog(), log.definitions(), stream::reached);
     return stream;
   }
@@ -233,6 +268,34 @@ public final class MySqlSource implements Source {
   private Resumption resumption() {
     String server = sessions.call(session -> session.server().identity());
     return new Resumption(new Binlog(sessions, codecs, patience, damage, server), database);
+  }
+
+  private Position positionOf(Present present) {
+    Binlog binlog = attached().binlog();
+    return binlog.call(session -> Resumption.signedAt(present.head(), binlog, session));
+  }
+
+  private static String signatureAt(Position position, Table table) {
+    return table.signature().withSince(position.order()).format();
+  }
+
+  private Rejoined rejoin(@Nullable Table table, String last, Position position) {
+    String obstacle = table == null ? null : surveyor.obstacle(table);
+    if (table == null || obstacle != null) {
+      return new Rejoined(last, null, position, obstacle);
+    }
+    Definition byName = Definition.byName(surveyor.describe(table));
+    boolean same = table.signature().columns().equals(Signature.parse(last).columns());
+    return new Rejoined(
+        signatureAt(position, table),
+        new Definition(byName.table(), byName.formerNames(), same),
+        position,
+        null);
+  }
+
+  private Auditor auditor() {
+    Attached log = attached();
+    return new Auditor(log.binlog(), log.definitions(), surveyor, log.reached().get());
   }
 
   private Copier copier() {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One server's binlog, as a lake orders it. Every session that it is given must be of that server,
@@ -106,6 +107,12 @@ public final class Binlog {
     return call(session -> session.query("SHOW BINARY LOGS")).stream()
         .map(file -> new Place(file.text(0), file.number(1)))
         .toList();
+  }
+
+  /** Returns the character set of a logged column, if the table map tells it. */
+  public @Nullable String charsetOf(TableMap map, int column) {
+    int collation = map.collation(column);
+    return collation == 0 ? null : queries.charsetOf(collation);
   }
 
   /** Reads on for as long as the server logs, as a replica with this id would. */

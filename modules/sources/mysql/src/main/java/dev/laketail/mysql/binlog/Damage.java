@@ -14,6 +14,12 @@ public final class Damage {
     place = failed;
   }
 
+  /** The place means nothing in a log that is taken up afresh. */
+  public synchronized void forget() {
+    place = null;
+    failures = 0;
+  }
+
   synchronized @Nullable Place lasting() {
     return failures >= TRIES ? place : null;
   }

@@ -1,12 +1,12 @@
 package dev.laketail.mysql.binlog;
 
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Gap;
 import dev.laketail.mysql.statement.Effect;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -35,7 +35,7 @@ public final class Group {
   private final @Nullable Gtid gtid;
   private final long micros;
   private final Set<TableName> tables = new HashSet<>();
-  private final Set<Effect> effects = new LinkedHashSet<>();
+  private final List<Effect> effects = new ArrayList<>();
   private final Map<String, Integer> savepoints = new HashMap<>();
   private final BitSet undone = new BitSet(0);
   private @Nullable List<Rows> held = new ArrayList<>();
@@ -43,7 +43,7 @@ public final class Group {
   private long bytes;
   private Outcome outcome = Outcome.COMMITTED;
   private String xid = "";
-  private @Nullable String loss;
+  private @Nullable Gap loss;
 
   Group(Place start, @Nullable Gtid gtid, long micros) {
     this.start = start;
@@ -77,12 +77,13 @@ public final class Group {
     return tables;
   }
 
-  public Set<Effect> effects() {
+  /** What its statements did, in their order. */
+  public List<Effect> effects() {
     return effects;
   }
 
   /** Says why changes of any table may be missing from it, if they may. */
-  public @Nullable String loss() {
+  public @Nullable Gap loss() {
     return loss;
   }
 
@@ -117,6 +118,13 @@ public final class Group {
     }
   }
 
+  /** A transaction may have any number of writes, and one note of each table will do. */
+  void add(Effect effect) {
+    if (effect.kind().changesDefinition() || !effects.contains(effect)) {
+      effects.add(effect);
+    }
+  }
+
   void savepoint(String name) {
     savepoints.put(name.toLowerCase(Locale.ROOT), rowEvents);
   }
@@ -138,7 +146,7 @@ public final class Group {
     outcome = end;
   }
 
-  void lose(String reason) {
-    loss = reason;
+  void lose(Gap.Kind kind, String reason) {
+    loss = new Gap(kind, reason);
   }
 }

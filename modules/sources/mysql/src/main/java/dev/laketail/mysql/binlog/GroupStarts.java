@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads the event that begins a group, which names and dates it. */
 final class GroupStarts {
   private static final int STANDALONE = 1;
+  private static final int HAS_COMMIT_ID = 2;
+  private static final int HAS_XID = 64 | 128;
+  private static final int STARTS_OR_UNDOES_ALTER = 2 | 8;
   private static final long HAS_ORIGINAL_TIME = 1L << 55;
 
   private UUID lastServer = new UUID(0, 0);
@@ -20,6 +23,19 @@ final class GroupStarts {
   /** Whether a group of several statements begins. MySQL says so with a BEGIN of its own. */
   static boolean beginsTransaction(Event event) {
     return event.type() == Event.MARIADB_GTID && (event.body().skip(12).small(1) & STANDALONE) == 0;
+  }
+
+  /** With binlog_alter_two_phase, MariaDB also logs an ALTER as it starts, and if it fails. */
+  static boolean isTentative(Event event) {
+    if (event.type() != Event.MARIADB_GTID) {
+      return false;
+    }
+    Bytes body = event.body().skip(12);
+    int flags = body.small(1);
+    body.skip((flags & HAS_COMMIT_ID) == 0 ? 0 : 8);
+    return (flags & HAS_XID) == 0
+        && body.at() < event.end()
+        && (body.small(1) & STARTS_OR_UNDOES_ALTER) != 0;
   }
 
   /** Returns null for any other event. */

@@ -1,7 +1,9 @@
 package dev.laketail.mysql.binlog;
 
 import dev.laketail.core.Op;
+import dev.laketail.core.source.Gap;
 import dev.laketail.mysql.binlog.Group.Outcome;
+import dev.laketail.mysql.statement.Effect;
 import dev.laketail.mysql.statement.Statement;
 import dev.laketail.mysql.statement.Words;
 import java.io.UncheckedIOException;
@@ -16,6 +18,7 @@ public final class Groups implements AutoCloseable {
   private final RowEvents rowEvents = new RowEvents();
   private @Nullable Group open;
   private boolean inTransaction;
+  private boolean tentative;
   private Place place;
   private long created;
   private boolean ended;
@@ -57,6 +60,7 @@ public final class Groups implements AutoCloseable {
     if (complete != null) {
       open = null;
       inTransaction = false;
+      tentative = false;
       rowEvents.betweenTransactions();
     }
     if (open == null && events.created() != 0) {
@@ -83,6 +87,7 @@ public final class Groups implements AutoCloseable {
     if (begun != null) {
       open = begun;
       inTransaction = GroupStarts.beginsTransaction(event);
+      tentative = GroupStarts.isTentative(event);
       return false;
     }
     if (open == null) {
@@ -93,6 +98,7 @@ public final class Groups implements AutoCloseable {
       return takeInto(open, event);
     } catch (IndexOutOfBoundsException | IllegalArgumentException | UncheckedIOException e) {
       open.lose(
+          Gap.Kind.LOST,
           "The binlog holds an event of type %d that cannot be read.".formatted(event.type()));
       return !inTransaction;
     }
@@ -127,8 +133,11 @@ public final class Groups implements AutoCloseable {
         }
         return takeStatement(group, queries.read(event));
       }
-      case Event.INCIDENT -> group.lose("The server reports that it failed to log some changes.");
-      default -> group.lose("The binlog holds an event of the unknown type " + event.type() + ".");
+      case Event.INCIDENT ->
+          group.lose(Gap.Kind.SUSPECTED, "The server reports that it failed to log some changes.");
+      default ->
+          group.lose(
+              Gap.Kind.LOST, "The binlog holds an event of the unknown type " + event.type() + ".");
     }
     return !inTransaction;
   }
@@ -148,10 +157,19 @@ public final class Groups implements AutoCloseable {
       group.rollBackTo(words.next());
     } else if (words.take("XA")) {
       return takeXa(group, words.next(), statement.sql());
-    } else {
-      readings.forEach(reading -> group.effects().addAll(reading.effects()));
+    } else if (!tentative) {
+      addEffects(group, readings);
     }
     return !inTransaction;
+  }
+
+  /** The server never writes ALTER or RENAME itself, and either must count only once. */
+  private static void addEffects(Group group, List<Statement> readings) {
+    List<Effect> asSent = readings.get(0).effects();
+    asSent.forEach(group::add);
+    if (readings.size() > 1 && !readings.get(0).words().is("ALTER", "RENAME")) {
+      readings.get(1).effects().stream().filter(each -> !asSent.contains(each)).forEach(group::add);
+    }
   }
 
   /** The server writes these statements itself, with the name always in the same form. */

@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a statement out of its event, in the character set that its client sent it in. */
 final class QueryEvents {
@@ -74,7 +76,7 @@ final class QueryEvents {
     String charset =
         utf8.chars().allMatch(c -> c < 0x80)
             ? "utf8"
-            : charsets.computeIfAbsent(collation, this::charsetOf);
+            : Objects.requireNonNullElse(charsetOf(collation), "utf8");
     if (charset.startsWith("utf8") || charset.equals("binary")) {
       return List.of(utf8);
     }
@@ -82,11 +84,15 @@ final class QueryEvents {
     return utf8.indexOf('\ufffd') < 0 ? List.of(own, utf8) : List.of(own);
   }
 
-  /** MariaDB lists its newest collations elsewhere, and they are all of Unicode. */
-  private String charsetOf(int collation) {
+  /** Returns null for MariaDB's newest collations, which are all of Unicode. */
+  @Nullable String charsetOf(int collation) {
+    return charsets.computeIfAbsent(collation, this::askCharsetOf);
+  }
+
+  private @Nullable String askCharsetOf(int collation) {
     String sql =
         "SELECT character_set_name FROM information_schema.collations WHERE id = " + collation;
     List<Row> found = sessions.call(session -> session.query(sql));
-    return found.isEmpty() ? "utf8" : found.get(0).text(0);
+    return found.isEmpty() ? null : found.get(0).text(0);
   }
 }

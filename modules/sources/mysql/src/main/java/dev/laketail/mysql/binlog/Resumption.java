@@ -2,6 +2,7 @@ package dev.laketail.mysql.binlog;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source.Attachment;
 import dev.laketail.mysql.binlog.Cursor.Lead;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds where a lake goes on in the log of whichever server answers now. Changes nothing. */
 public final class Resumption {
+  private static final String RESET =
+      "The server's binlog does not lead up to the lake's position: it was reset or restored, or it is another server's.";
+
   private final Binlog binlog;
   private final String database;
   private final List<Place> files;
@@ -37,7 +41,7 @@ public final class Resumption {
   }
 
   /** Starts at the log's end, above an order. */
-  public Found afresh(long order, @Nullable String gap) {
+  public Found afresh(long order, @Nullable Gap gap) {
     Cursor cursor =
         binlog.call(
             session -> {
@@ -72,8 +76,11 @@ public final class Resumption {
     Binlog numbered = binlog.numbered(cursor.place(), stored.order());
     boolean purged = cursor.place().fileNumber() < files.get(0).fileNumber();
     Cursor next = purged ? afterPurge(cursor) : cursor;
+    if (next == null && lacksTransactionsOf(cursor)) {
+      return foreign(stored.order(), RESET);
+    }
     if (next == null) {
-      return afresh(
+      return lost(
           stored.order(),
           "The server has purged its binlog up to %s, and the lake had read it only up to %s."
               .formatted(files.get(0).file(), cursor.place()));
@@ -81,13 +88,11 @@ public final class Resumption {
     if (!holds(next)
         || !leading.keySet().stream()
             .allMatch(each -> each.place().isBefore(next.place()) || holds(each))) {
-      return afresh(
-          stored.order(),
-          "The server's binlog does not lead up to the lake's position: it was reset or restored, or it is another server's.");
+      return foreign(stored.order(), RESET);
     }
     Place damaged = binlog.damage().lasting();
     if (damaged != null && !damaged.isBefore(next.place())) {
-      return afresh(
+      return lost(
           stored.order(),
           "The server cannot send its binlog past " + damaged + ", where it is damaged.");
     }
@@ -99,6 +104,19 @@ public final class Resumption {
     Place place = Cursor.of(position).place();
     long bytes = files.stream().filter(end -> !end.isBefore(place)).mapToLong(Place::offset).sum();
     return Math.max(0, bytes - place.offset());
+  }
+
+  private Found lost(long order, String reason) {
+    return afresh(order, new Gap(Gap.Kind.LOST, reason));
+  }
+
+  private Found foreign(long order, String reason) {
+    return afresh(order, new Gap(Gap.Kind.FOREIGN, reason));
+  }
+
+  /** A restored server's files may have higher numbers than the lake's, as after a purge. */
+  private boolean lacksTransactionsOf(Cursor cursor) {
+    return cursor.named() && !history().hasAll(Gtids.parse(cursor.gtids()));
   }
 
   private boolean holds(Cursor cursor) {
@@ -123,7 +141,7 @@ public final class Resumption {
     if (!cursor.named()
         || !history.isNamed()
         || !leading.keySet().stream().allMatch(Cursor::named)) {
-      return afresh(
+      return foreign(
           order,
           "Another server has taken over, and without GTIDs its binlog cannot be joined to the last.");
     }
@@ -138,12 +156,12 @@ public final class Resumption {
             LaketailException.Kind.SOURCE_UNAVAILABLE,
             "This server is read-only, and has not replicated all that the lake has read from the last.");
       }
-      return afresh(
+      return foreign(
           order, "Another server has taken over, and it lacks transactions that the lake has.");
     }
     Place start = history.startOfAllBut(taken);
     if (start == null) {
-      return afresh(
+      return lost(
           order,
           "Another server has taken over, and its binlog no longer has every transaction that the lake lacks.");
     }

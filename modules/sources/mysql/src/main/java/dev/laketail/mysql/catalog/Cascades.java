@@ -2,10 +2,12 @@ package dev.laketail.mysql.catalog;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Reference;
 import dev.laketail.mysql.catalog.ForeignKey.Action;
 import dev.laketail.mysql.client.Failures;
 import dev.laketail.mysql.client.Session;
 import dev.laketail.mysql.client.Sql;
+import dev.laketail.mysql.value.ColumnType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -16,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Follows foreign keys upwards, to the logged changes that can cause unlogged ones. */
@@ -45,46 +48,102 @@ final class Cascades {
         table.signature().withCascades(of(table.name())));
   }
 
+  /** Returns the keys of known tables that carry a known parent's changes over to them. */
+  List<Reference> to(TableName parent, List<TableName> children) {
+    Names names = Names.of(session);
+    List<Reference> references = new ArrayList<>();
+    for (TableName child : children) {
+      for (ForeignKey key : keys.getOrDefault(child, List.of())) {
+        if (key.acts() && names.fold(key.parent()).equals(names.fold(parent)) && !areLogged()) {
+          references.add(
+              new Reference(
+                  child, spelled(key.columns(), child), spelled(key.referenced(), parent)));
+        }
+      }
+    }
+    return references;
+  }
+
   private List<Cascade> of(TableName table) {
-    Set<Changes> causes = new LinkedHashSet<>();
-    addCauses(new Changes(table, true, columnsOf(table)), causes);
-    return causes.isEmpty() || areLogged()
-        ? List.of()
-        : causes.stream().map(this::numbered).toList();
+    Set<Cascade> cascades = new LinkedHashSet<>();
+    Changes all = new Changes(table, true, columnsOf(table));
+    for (ForeignKey key : keys.getOrDefault(table, List.of())) {
+      Changes direct = causeOf(all, key);
+      if (direct != null && !areLogged()) {
+        Set<Changes> distant = new LinkedHashSet<>();
+        addCauses(direct, distant);
+        List<Integer> referenced = numbersOf(key.referenced(), key.parent());
+        cascades.add(
+            referenced.contains(Cascade.ANY_COLUMN)
+                ? cascade(direct, null, List.of(), List.of())
+                : cascade(direct, null, spelled(key.columns(), table), referenced));
+        distant.forEach(cause -> cascades.add(cascade(cause, key.parent(), List.of(), List.of())));
+      }
+    }
+    return List.copyOf(cascades);
   }
 
   private void addCauses(Changes changes, Set<Changes> causes) {
+    if (!keys.containsKey(changes.table())) {
+      tables.putAll(Catalog.readWithoutCascades(session, List.of(changes.table())));
+      readKeys(Set.of(changes.table()));
+    }
     for (ForeignKey key : keys.getOrDefault(changes.table(), List.of())) {
-      boolean watched = !Collections.disjoint(key.columns(), changes.columns());
-      boolean byDelete =
-          key.onDelete() == Action.CASCADE
-              ? changes.deletes()
-              : key.onDelete() == Action.SET && watched;
-      boolean byUpdate = key.onUpdate() != Action.NOTHING && watched;
-      Changes cause = new Changes(key.parent(), byDelete, byUpdate ? key.referenced() : List.of());
-      if ((byDelete || byUpdate) && causes.add(cause)) {
-        if (!keys.containsKey(key.parent())) {
-          tables.putAll(Catalog.readWithoutCascades(session, List.of(key.parent())));
-          readKeys(Set.of(key.parent()));
-        }
+      Changes cause = causeOf(changes, key);
+      if (cause != null && causes.add(cause)) {
         addCauses(cause, causes);
       }
     }
   }
 
-  private Cascade numbered(Changes cause) {
-    Table parent = tables.get(cause.table());
-    List<String> names = parent != null && parent.readable() ? columnsOf(cause.table()) : List.of();
-    List<Integer> numbers = new ArrayList<>();
-    cause
-        .columns()
-        .forEach(
-            name -> numbers.add(names.contains(name) ? names.indexOf(name) : Cascade.ANY_COLUMN));
+  /** Returns the parent's changes that a key turns into any of these, or null if there are none. */
+  private static @Nullable Changes causeOf(Changes changes, ForeignKey key) {
+    boolean watched = !Collections.disjoint(key.columns(), changes.columns());
+    boolean byDelete =
+        key.onDelete() == Action.CASCADE
+            ? changes.deletes()
+            : key.onDelete() == Action.SET && watched;
+    boolean byUpdate = key.onUpdate() != Action.NOTHING && watched;
+    return byDelete || byUpdate
+        ? new Changes(key.parent(), byDelete, byUpdate ? key.referenced() : List.of())
+        : null;
+  }
+
+  private Cascade cascade(
+      Changes cause, @Nullable TableName through, List<String> columns, List<Integer> referenced) {
+    Table ancestor = tables.get(cause.table());
+    List<Integer> numbers = new ArrayList<>(numbersOf(cause.columns(), cause.table()));
     // A system-versioned table logs a delete as an update of the row's end.
-    if (cause.deletes() && parent != null && parent.signature().rowEnd() >= 0) {
-      numbers.add(parent.signature().rowEnd());
+    if (cause.deletes() && ancestor != null && ancestor.signature().rowEnd() >= 0) {
+      numbers.add(ancestor.signature().rowEnd());
     }
-    return new Cascade(cause.table(), cause.deletes(), numbers);
+    List<Column> all = ancestor == null ? List.of() : ancestor.signature().columns();
+    Map<Integer, ColumnType> fractional = new TreeMap<>();
+    for (int i = 0; i < all.size(); i++) {
+      if (all.get(i).type().declared().matches("(date)?time(stamp)?\\(.*")) {
+        fractional.put(i, all.get(i).type());
+      }
+    }
+    return new Cascade(
+        cause.table(), cause.deletes(), numbers, through, columns, referenced, fractional);
+  }
+
+  private List<Integer> numbersOf(List<String> columns, TableName name) {
+    Table table = tables.get(name);
+    List<String> names = table != null && table.readable() ? columnsOf(name) : List.of();
+    return columns.stream()
+        .map(column -> names.contains(column) ? names.indexOf(column) : Cascade.ANY_COLUMN)
+        .toList();
+  }
+
+  /** Returns columns in the case in which their table has them, or none if it hides one. */
+  private List<String> spelled(List<String> columns, TableName name) {
+    List<Integer> numbers = numbersOf(columns, name);
+    return numbers.contains(Cascade.ANY_COLUMN)
+        ? List.of()
+        : numbers.stream()
+            .map(Objects.requireNonNull(tables.get(name)).signature().columnNames()::get)
+            .toList();
   }
 
   private List<String> columnsOf(TableName table) {

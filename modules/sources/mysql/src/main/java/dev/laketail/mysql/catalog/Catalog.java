@@ -2,6 +2,7 @@ package dev.laketail.mysql.catalog;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Reference;
 import dev.laketail.mysql.client.Failures;
 import dev.laketail.mysql.client.Row;
 import dev.laketail.mysql.client.Session;
@@ -69,6 +70,32 @@ public final class Catalog {
       }
     }
     return tables;
+  }
+
+  /** Returns the foreign keys by which a table's changes reach others without being logged. */
+  public static List<Reference> referencesTo(Session session, TableName parent) {
+    String sql =
+        "SELECT DISTINCT table_schema, table_name FROM information_schema.key_column_usage WHERE referenced_table_schema = %s AND referenced_table_name = %s"
+            .formatted(Sql.literal(parent.schema()), Sql.literal(parent.name()));
+    List<TableName> children = session.query(sql).stream().map(Catalog::nameOf).toList();
+    Set<TableName> family = new HashSet<>(children);
+    family.add(parent);
+    return new Cascades(session, readWithoutCascades(session, family)).to(parent, children);
+  }
+
+  /** Returns a text that changes whenever a table's key comes to sort in another way. */
+  public static String keyOrder(Session session, TableName table) {
+    return rowsOf(
+            session,
+            "columns",
+            "column_name, column_type, collation_name",
+            "AND column_key = 'PRI'",
+            List.of(table))
+        .getOrDefault(table, List.of())
+        .stream()
+        .map(row -> row.text(2) + " " + row.text(3) + " " + row.textOrNull(4))
+        .sorted()
+        .collect(Collectors.joining(","));
   }
 
   /**
@@ -141,7 +168,8 @@ public final class Catalog {
               Labels.restored(
                   session, name, row.text(2), new ColumnType(row.text(3), row.textOrNull(4))),
               row.text(5).equals("YES"),
-              row.text(6).contains("auto_increment") ? "auto_increment" : expression));
+              row.text(6).contains("auto_increment") ? "auto_increment" : expression,
+              false));
       readable &= row.text(9).contains("select") && row.number(10) == columns.size();
     }
     return new Table(
@@ -150,7 +178,7 @@ public final class Catalog {
         readable,
         table.textOrNull(4) == null ? 0 : table.number(4),
         table.textOrNull(5) == null ? 0 : table.number(5),
-        new Signature(columns, key, rowEnd, List.of()));
+        new Signature(columns, key, rowEnd, List.of(), 0));
   }
 
   private static TableName nameOf(Row row) {

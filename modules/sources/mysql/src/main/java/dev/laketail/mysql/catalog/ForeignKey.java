@@ -23,6 +23,10 @@ record ForeignKey(
     SET
   }
 
+  boolean acts() {
+    return onDelete != Action.NOTHING || onUpdate != Action.NOTHING;
+  }
+
   static List<ForeignKey> parseAll(String createTable, String database) {
     List<ForeignKey> keys = new ArrayList<>();
     Words words = new Words(createTable, 0);

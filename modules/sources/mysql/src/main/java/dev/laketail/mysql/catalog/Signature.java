@@ -1,10 +1,9 @@
 package dev.laketail.mysql.catalog;
 
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.SourceTable;
 import dev.laketail.mysql.Json;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that it takes to read a table's row events, which name no columns on a stock server. The lake
@@ -13,10 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param columns none if they are unknown
  * @param rowEnd the number of the logged column that tells a system-versioned table's current rows
  *     from its old ones, or -1
+ * @param since an order from which on each name has stood for the column that it does here
  */
 public record Signature(
-    List<Column> columns, List<String> key, int rowEnd, List<Cascade> cascades) {
-  public static final Signature UNKNOWN = new Signature(List.of(), List.of(), -1, List.of());
+    List<Column> columns, List<String> key, int rowEnd, List<Cascade> cascades, long since) {
+  public static final Signature UNKNOWN = new Signature(List.of(), List.of(), -1, List.of(), 0);
 
   public static Signature parse(String text) {
     return Json.read(text, Signature.class);
@@ -26,46 +26,46 @@ public record Signature(
     return Json.write(this);
   }
 
+  public boolean hasColumns() {
+    return !columns.isEmpty();
+  }
+
   public List<String> columnNames() {
     return columns.stream().map(Column::name).toList();
   }
 
-  /** A table that gains its first key goes on as one without. */
-  public Signature after(Signature earlier) {
-    return earlier.key.isEmpty() ? new Signature(columns, List.of(), rowEnd, cascades) : this;
-  }
-
   public Signature withCascades(List<Cascade> next) {
-    return new Signature(columns, key, rowEnd, next);
+    return new Signature(columns, key, rowEnd, next, since);
   }
 
-  /** Says why rows read with an earlier signature may now be wrong, or returns null. */
-  public @Nullable String breachOf(Signature earlier, boolean strict) {
-    List<String> parts = new ArrayList<>();
-    addMissing("no longer has ", earlier.columnNames(), columnNames(), parts);
-    addMissing("now has ", columnNames(), earlier.columnNames(), parts);
-    if (!parts.isEmpty()) {
-      return "Its columns have changed: it " + String.join(", and ", parts) + ".";
-    }
-    if (!columnNames().equals(earlier.columnNames())) {
-      return "Its columns have changed their order.";
+  public Signature withSince(long order) {
+    return new Signature(columns, key, rowEnd, cascades, order);
+  }
+
+  public SourceTable describe(TableName name, boolean inDefaultSchema, long rows) {
+    return new SourceTable(
+        name,
+        inDefaultSchema,
+        columns.stream().map(Column::describe).toList(),
+        key,
+        key,
+        columns.stream().filter(column -> !column.inLog()).map(Column::name).toList(),
+        rows);
+  }
+
+  /** Whether this can be an expected table: no column is elsewhere, or has less room. */
+  public boolean bearsOut(Signature expected) {
+    if (columns.size() != expected.columns.size() || rowEnd != expected.rowEnd) {
+      return false;
     }
     for (int i = 0; i < columns.size(); i++) {
-      if (!columns.get(i).keepsValuesOf(earlier.columns.get(i), strict)) {
-        return "Its column " + columns.get(i).name() + " has changed, and so may its values.";
+      Column found = columns.get(i);
+      Column column = expected.columns.get(i);
+      if (!found.name().equalsIgnoreCase(column.name())
+          || !(column.stated() || found.type().holdsAllOf(column.type()))) {
+        return false;
       }
     }
-    if (rowEnd != earlier.rowEnd) {
-      return "Its system versioning has changed.";
-    }
-    return Set.copyOf(key).equals(Set.copyOf(earlier.key)) ? null : "Its key has changed.";
-  }
-
-  private static void addMissing(
-      String phrase, List<String> from, List<String> in, List<String> parts) {
-    List<String> missing = from.stream().filter(name -> !in.contains(name)).toList();
-    if (!missing.isEmpty()) {
-      parts.add(phrase + String.join(", ", missing));
-    }
+    return true;
   }
 }

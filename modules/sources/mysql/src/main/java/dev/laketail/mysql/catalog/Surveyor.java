@@ -12,10 +12,12 @@ import dev.laketail.mysql.value.Codecs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the selected tables, and what is wrong with each. */
 public final class Surveyor {
   private final Sessions sessions;
+  private final HelperTables helpers = new HelperTables();
   private volatile Names names = new Names(false);
 
   public Surveyor(Sessions sessions) {
@@ -31,7 +33,9 @@ public final class Surveyor {
   public List<SourceTable> describe(Predicate<TableName> wanted) {
     return sessions.call(
         session ->
-            Catalog.readWithoutCascades(session, list(session, wanted)).values().stream()
+            Catalog.readWithoutCascades(session, list(session).stream().filter(wanted).toList())
+                .values()
+                .stream()
                 .map(this::describe)
                 .toList());
   }
@@ -47,26 +51,45 @@ public final class Surveyor {
         session -> {
           Predicate<String> logged = usable ? ServerChecks.loggedDatabases(session) : any -> true;
           List<SourceTable> tables = new ArrayList<>();
-          for (Table table : Catalog.read(session, list(session, selected)).values()) {
+          List<TableName> found = helpers.without(list(session)).stream().filter(selected).toList();
+          for (Table table : Catalog.read(session, found).values()) {
             if (table.keepsLoggedRows()) {
               tables.add(describe(table));
               check(session, table, logged, problems);
             } else {
-              problems.add(
-                  Problem.warning(
-                      table.name(),
-                      "%s is left out: the binlog does not tell the rows of a %s table."
-                          .formatted(table.name(), table.engine()),
-                      "Give it the InnoDB engine, or name it in source.exclude."));
+              problems.add(leftOut(table));
             }
           }
           return new Source.Survey(tables, problems);
         });
   }
 
-  private List<TableName> list(Session session, Predicate<TableName> wanted) {
+  /** Says why a table cannot be followed, and what to do, or returns null if it can. */
+  public @Nullable String obstacle(Table table) {
+    if (!table.keepsLoggedRows()) {
+      return leftOut(table).describe();
+    }
+    List<Problem> problems = new ArrayList<>();
+    return sessions
+        .call(
+            session -> {
+              check(session, table, ServerChecks.loggedDatabases(session), problems);
+              return problems.stream().filter(Problem::blocks).map(Problem::describe).findFirst();
+            })
+        .orElse(null);
+  }
+
+  private static Problem leftOut(Table table) {
+    return Problem.warning(
+        table.name(),
+        "%s is left out: the binlog does not tell the rows of a %s table."
+            .formatted(table.name(), table.engine()),
+        "Give it the InnoDB engine, or name it in source.exclude.");
+  }
+
+  private List<TableName> list(Session session) {
     names = Names.of(session);
-    return Catalog.names(session).stream().filter(wanted).toList();
+    return Catalog.names(session);
   }
 
   private static void check(
@@ -79,7 +102,7 @@ public final class Surveyor {
                   name,
                   "This user may not read all of " + name + ".",
                   "Grant it SELECT on the table.")
-              .withSql("GRANT SELECT ON %s TO %s;".formatted(Sql.name(name), account(session))));
+              .withSql(grant(session, name)));
     }
     if (!logged.test(name.schema())) {
       problems.add(
@@ -108,14 +131,24 @@ public final class Surveyor {
                 "Version it by timestamps, or name it in source.exclude."));
       }
     }
-    if (!signature.cascades().isEmpty()) {
-      problems.add(
-          Problem.warning(
-              name,
-              "The binlog lacks the rows of %s that a foreign key deletes or changes along with %s."
-                  .formatted(name, signature.cascades().get(0).parent()),
-              "The first change that may cascade pauses the table."));
-    }
+    signature.cascades().stream()
+        .filter(
+            cascade -> cascade.through() == null && cascade.columns().isEmpty() && table.readable())
+        .map(Cascade::ancestor)
+        .distinct()
+        .forEach(
+            parent ->
+                problems.add(
+                    Problem.warning(
+                            name,
+                            "This user may not read %s, so each change of it that may cascade has all of %s read again."
+                                .formatted(parent, name),
+                            "Grant it SELECT on the parent.")
+                        .withSql(grant(session, parent))));
+  }
+
+  private static String grant(Session session, TableName table) {
+    return "GRANT SELECT ON %s TO %s;".formatted(Sql.name(table), account(session));
   }
 
   private static String account(Session session) {

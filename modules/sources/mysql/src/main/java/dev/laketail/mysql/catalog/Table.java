@@ -2,8 +2,6 @@ package dev.laketail.mysql.catalog;
 
 import dev.laketail.core.TableName;
 import dev.laketail.core.source.SourceTable;
-import dev.laketail.mysql.value.Codecs;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
@@ -28,17 +26,6 @@ public record Table(
   }
 
   public SourceTable describe(boolean inDefaultSchema) {
-    List<Column> columns = signature.columns();
-    return new SourceTable(
-        name,
-        inDefaultSchema,
-        columns.stream().map(Column::describe).toList(),
-        signature.key(),
-        signature.key(),
-        columns.stream()
-            .filter(column -> Codecs.obstacle(column.type()) != null)
-            .map(Column::name)
-            .toList(),
-        rows);
+    return signature.describe(name, inDefaultSchema, rows);
   }
 }

@@ -1,32 +1,54 @@
 package dev.laketail.mysql.statement;
 
 import dev.laketail.core.TableName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a statement did to a table.
  *
  * @param table has an empty name where it stands for its whole database
- * @param reason a sentence for when the lake can no longer follow; it never quotes the statement
+ * @param reason a sentence for the gap that it may cause; it never quotes the statement
+ * @param alter what changed in an altered table, or all that a table has which is made from a list
+ * @param origin the table whose columns one that has arrived has
  */
-public record Effect(Kind kind, TableName table, String reason) {
+public record Effect(
+    Kind kind, TableName table, String reason, @Nullable Alter alter, @Nullable TableName origin) {
 
   /** How much of what was known about the table still holds. */
   public enum Kind {
     TRUNCATED,
-    /** Rows changed in a way that the log does not tell. */
+    /** Rows were written that the log lacks, and triggers and foreign keys have acted on that. */
     WRITTEN,
-    /** Its definition changed, and its values stayed if the new columns can hold them all. */
-    REDEFINED,
-    /** The same, where the server may have replaced NULLs instead of refusing them. */
-    LENIENTLY_REDEFINED,
-    /** Its definition and its values may both have changed. */
+    /** Rows came or went that the log lacks, in this table alone. */
     REWRITTEN,
-    /** Its name, or a column's, now stands for something else or for nothing. */
-    REPLACED;
+    /** Its columns or keys may have changed, in the way that {@link Effect#alter} tells. */
+    ALTERED,
+    /** Its columns may have changed in any way. */
+    OBSCURED,
+    /** Its name now stands for a table that is new or had another. */
+    ARRIVED,
+    /** Its name now stands for nothing. */
+    GONE;
 
     public boolean changesDefinition() {
-      return this != TRUNCATED && this != WRITTEN;
+      return compareTo(ALTERED) >= 0;
     }
+  }
+
+  Effect(Kind kind, TableName table, String reason) {
+    this(kind, table, reason, null, null);
+  }
+
+  static Effect arrivedFrom(TableName origin, TableName table) {
+    return new Effect(Kind.ARRIVED, table, "Another table took its name.", null, origin);
+  }
+
+  static Effect renamedAway(TableName table) {
+    return new Effect(Kind.GONE, table, "It was renamed.");
+  }
+
+  public Effect inWholeDatabase() {
+    return new Effect(kind, new TableName(table.schema(), ""), reason);
   }
 
   public boolean isOfDatabase() {

@@ -1,6 +1,7 @@
 package dev.laketail.mysql.statement;
 
 import dev.laketail.core.TableName;
+import dev.laketail.mysql.statement.Alter.Trait;
 import dev.laketail.mysql.statement.Effect.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,13 +35,10 @@ public record Statement(String sql, String database, long sqlMode, boolean usesT
     }
     return switch (words.next().toUpperCase(Locale.ROOT)) {
       case "TRUNCATE" -> truncate(words);
-      case "ALTER" -> Alteration.effects(words, database, (sqlMode & STRICT_MODES) != 0);
+      case "ALTER" -> alter(words);
       case "CREATE" -> create(words);
       case "DROP" -> drop(words);
-      case "RENAME" ->
-          words.take("TABLE", "TABLES")
-              ? replaced(words, "It was renamed, or another table took its name.")
-              : List.of();
+      case "RENAME" -> words.take("TABLE", "TABLES") ? rename(words) : List.of();
       case "INSERT", "REPLACE" -> insert(words);
       case "LOAD" -> load(words);
       case "UPDATE" -> written(words, "SET");
@@ -65,37 +63,98 @@ public record Statement(String sql, String database, long sqlMode, boolean usesT
             "A session truncated it, or a temporary table of the same name."));
   }
 
+  private List<Effect> alter(Words words) {
+    words.skip("ONLINE");
+    boolean dropsDuplicates = words.take("IGNORE");
+    words.skip("ONLINE");
+    if (!words.take("TABLE")) {
+      return List.of();
+    }
+    words.skip("IF", "EXISTS");
+    Alteration alteration = new Alteration(words, database);
+    TableName table = alteration.table();
+    List<Effect> effects = alteration.effects((sqlMode & STRICT_MODES) != 0);
+    if (dropsDuplicates) {
+      effects.add(
+          new Effect(
+              Kind.REWRITTEN, table, "ALTER IGNORE TABLE may have removed or changed rows."));
+    }
+    if (usesTemporaryTable && !effects.isEmpty()) {
+      effects.add(
+          new Effect(
+              Kind.OBSCURED,
+              table,
+              "A session altered it, or a temporary table of the same name."));
+    }
+    return effects;
+  }
+
   private List<Effect> create(Words words) {
     boolean replaces = words.take("OR") && words.take("REPLACE");
     if (replaces && words.take("DATABASE", "SCHEMA")) {
       return droppedDatabase(words);
     }
+    if (words.take("UNIQUE")) {
+      return ofIndex(words, Trait.ADDS_UNIQUE_KEY);
+    }
     // With IF NOT EXISTS it is logged even when it does nothing.
-    return words.take("TABLE") && !words.is("IF")
-        ? List.of(new Effect(Kind.REPLACED, words.table(database), "It was created anew."))
-        : List.of();
+    return words.take("TABLE") && !words.is("IF") ? List.of(created(words)) : List.of();
+  }
+
+  private Effect created(Words words) {
+    Alteration definition = new Alteration(words, database);
+    boolean listed = words.take("(");
+    TableName origin = words.take("LIKE") ? words.table(database) : null;
+    Alter columns = listed && origin == null ? definition.list(false) : null;
+    // These bring columns that the list does not name.
+    words.skipTo("SELECT", "VERSIONING");
+    return new Effect(
+        Kind.ARRIVED,
+        definition.table(),
+        "It was created anew.",
+        words.atEnd() ? columns : null,
+        origin);
   }
 
   private List<Effect> drop(Words words) {
     if (words.take("DATABASE", "SCHEMA")) {
       return droppedDatabase(words);
     }
-    return words.take("TABLE", "TABLES") ? replaced(words, "It was dropped.") : List.of();
+    if (words.take("INDEX")) {
+      words.skip("IF", "EXISTS");
+      return ofIndex(words, Alteration.dropOf(words.next()));
+    }
+    List<Effect> effects = new ArrayList<>();
+    if (words.take("TABLE", "TABLES")) {
+      words.skip("IF", "EXISTS");
+      do {
+        effects.add(new Effect(Kind.GONE, words.table(database), "It was dropped."));
+      } while (words.take(","));
+    }
+    return effects;
+  }
+
+  private List<Effect> ofIndex(Words words, Trait trait) {
+    words.skipTo("ON");
+    return words.take("ON") ? List.of(Alteration.ofKeys(words.table(database), trait)) : List.of();
   }
 
   private static List<Effect> droppedDatabase(Words words) {
     words.skip("IF", "EXISTS");
     return List.of(
-        new Effect(Kind.REPLACED, new TableName(words.next(), ""), "Its database was dropped."));
+        new Effect(Kind.GONE, new TableName(words.next(), ""), "Its database was dropped."));
   }
 
-  private List<Effect> replaced(Words words, String reason) {
+  private List<Effect> rename(Words words) {
     List<Effect> effects = new ArrayList<>();
+    words.skip("IF", "EXISTS");
     do {
-      words.skip("IF", "EXISTS");
-      effects.add(new Effect(Kind.REPLACED, words.table(database), reason));
-      words.skipTo(",", "TO");
-    } while (words.take(",", "TO"));
+      TableName from = words.table(database);
+      words.skipTo("TO");
+      words.next();
+      effects.add(Effect.arrivedFrom(from, words.table(database)));
+      effects.add(Effect.renamedAway(from));
+    } while (words.take(","));
     return effects;
   }
 
@@ -117,7 +176,6 @@ public record Statement(String sql, String database, long sqlMode, boolean usesT
     while (!words.isOutside(end, "ORDER", "RETURNING")) {
       if (words.take("USING")) {
         startsTable = !words.is("(");
-
       } else if (words.take(",", "FROM", "JOIN", "STRAIGHT_JOIN")) {
         startsTable = true;
       } else if (startsTable && words.isName()) {

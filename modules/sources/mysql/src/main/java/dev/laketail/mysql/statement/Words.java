@@ -2,6 +2,7 @@ package dev.laketail.mysql.statement;
 
 import dev.laketail.core.TableName;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -82,6 +83,19 @@ public final class Words {
     depth += is("(") ? 1 : is(")") ? -1 : 0;
     advance();
     return passed;
+  }
+
+  /** Passes the next word, or all that the next parenthesis encloses. */
+  void pass() {
+    int outside = depth;
+    do {
+      next();
+    } while (depth > outside && !atEnd());
+  }
+
+  /** Returns the next keyword in upper case, or the next sign. A quoted name is neither. */
+  String keyword() {
+    return kind == Kind.QUOTED ? "" : text.toUpperCase(Locale.ROOT);
   }
 
   public TableName table(String defaultDatabase) {

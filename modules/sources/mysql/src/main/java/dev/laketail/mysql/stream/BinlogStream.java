@@ -1,6 +1,8 @@
 package dev.laketail.mysql.stream;
 
 import dev.laketail.core.LaketailException;
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener;
 import dev.laketail.core.source.LogStream;
 import dev.laketail.core.source.Position;
@@ -11,6 +13,7 @@ import dev.laketail.mysql.binlog.Group.Outcome;
 import dev.laketail.mysql.binlog.Groups;
 import dev.laketail.mysql.binlog.Place;
 import dev.laketail.mysql.value.Codecs;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the binlog over one connection, which the server keeps alive with heartbeats. */
@@ -34,10 +37,16 @@ public final class BinlogStream implements LogStream {
   private long heardNanos = System.nanoTime();
 
   public BinlogStream(
-      Binlog binlog, Definitions definitions, Codecs codecs, Cursor from, long serverId) {
+      Binlog binlog,
+      Definitions definitions,
+      Codecs codecs,
+      Predicate<TableName> inDefaultSchema,
+      Cursor from,
+      long serverId) {
     this.binlog = binlog;
     this.progress = new Progress(binlog, from);
-    this.tables = new FollowedTables(definitions.names(), codecs);
+    this.tables =
+        new FollowedTables(definitions.names(), inDefaultSchema, new Readers(binlog, codecs));
     this.consequences = new Consequences(binlog, definitions, tables);
     this.prepared = new PreparedTransactions(binlog, from.place());
     this.reached = from.place();
@@ -114,20 +123,22 @@ public final class BinlogStream implements LogStream {
       return;
     }
     work = work == null ? prepared.search(group.xid()) : work;
-    delivery = new Delivery(group, order, tables, progress);
+    delivery = new Delivery(group, order, tables, progress, listener);
     if (work == null) {
       delivery.gapInAll(
-          "An XA transaction committed whose rows the server has purged from its binlog.",
-          listener);
+          new Gap(
+              Gap.Kind.SUSPECTED,
+              "An XA transaction committed whose rows the server has purged from its binlog."));
     } else if (group.gtid() == null && progress.overlaps(order)) {
       delivery.gapInAll(
-          "The server that took over has logged transactions without GTIDs.", listener);
+          new Gap(
+              Gap.Kind.LOST, "The server that took over has logged transactions without GTIDs."));
     } else {
       if (work.loss() != null) {
-        delivery.gapInAll(work.loss(), listener);
+        delivery.gapInAll(work.loss());
       }
       if (!work.effects().isEmpty()) {
-        consequences.apply(work.effects(), groups.place(), delivery, listener);
+        consequences.apply(work.effects(), groups.place(), delivery);
       }
       delivery.readRowsOf(work, binlog);
     }

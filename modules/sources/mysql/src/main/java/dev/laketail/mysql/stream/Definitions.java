@@ -7,7 +7,9 @@ import dev.laketail.mysql.binlog.Place;
 import dev.laketail.mysql.catalog.Catalog;
 import dev.laketail.mysql.catalog.Names;
 import dev.laketail.mysql.catalog.Table;
+import dev.laketail.mysql.statement.Alter;
 import dev.laketail.mysql.statement.Effect;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -15,18 +17,22 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells what a table looked like at a place in the log. The catalog shows only the present, which
- * holds back to the last statement that redefined the table.
+ * Tells what tables look like now, and which statements lie between a place in the log and that.
  */
 public final class Definitions {
   private final Binlog binlog;
   private final Names names;
 
-  /** The last redefinition of each table between where a reader stood and {@link #scanned}. */
-  private final Map<Effect, Place> ahead = new HashMap<>();
+  /** The redefinitions between where a reader stood and {@link #scanned}, in their order. */
+  private final List<Step> ahead = new ArrayList<>();
+
+  /** The last order at which a name in each table came to stand for another column, or none. */
+  private final Map<TableName, Long> lastMoves = new HashMap<>();
 
   private @Nullable Place scannedFrom;
   private @Nullable Place scanned;
+
+  private record Step(Place start, Effect effect) {}
 
   /**
    * Tables, and the end of the log, at one moment.
@@ -56,8 +62,35 @@ public final class Definitions {
         });
   }
 
-  /** Whether the log redefines a table between two places. */
-  public synchronized boolean isRedefined(TableName table, Place from, Place to) {
+  /** Returns what redefines any of these tables between two places, in the log's order. */
+  public synchronized List<Effect> between(Collection<TableName> tables, Place from, Place to) {
+    scan(from, to);
+    return ahead.stream()
+        .filter(step -> !step.start.isBefore(from) && step.start.isBefore(to))
+        .map(Step::effect)
+        .filter(effect -> tables.stream().anyMatch(table -> names.concerns(effect, table)))
+        .toList();
+  }
+
+  /**
+   * Whether the log has taken a column's name from it after an order.
+   *
+   * @param from how far the stream has read
+   */
+  public synchronized boolean hasMovedColumns(TableName table, long order, Place from, Place to) {
+    scan(from, to);
+    return lastMoves.getOrDefault(names.fold(table), 0L) > order;
+  }
+
+  /** Notes what a transaction of this order did. */
+  synchronized void note(Effect effect, long order) {
+    Alter alter = effect.alter();
+    if (effect.kind() != Effect.Kind.ALTERED || (alter != null && alter.takesNames())) {
+      lastMoves.merge(names.fold(effect.table()), order, Math::max);
+    }
+  }
+
+  private void scan(Place from, Place to) {
     if (scannedFrom == null
         || scanned == null
         || from.isBefore(scannedFrom)
@@ -67,17 +100,18 @@ public final class Definitions {
       scanned = from;
     }
     if (scanned.isBefore(to)) {
-      binlog.scan(scanned, to, this::note);
+      List<Step> found = new ArrayList<>();
+      binlog.scan(scanned, to, group -> collect(group, found));
+      ahead.addAll(found);
       scanned = to;
     }
-    return ahead.entrySet().stream()
-        .anyMatch(each -> !each.getValue().isBefore(from) && names.concerns(each.getKey(), table));
   }
 
-  private boolean note(Group group) {
+  private boolean collect(Group group, List<Step> found) {
     for (Effect effect : group.effects()) {
       if (effect.kind().changesDefinition()) {
-        ahead.put(effect, group.start());
+        found.add(new Step(group.start(), effect));
+        note(effect, binlog.order(group.start()) + 1);
       }
     }
     return true;

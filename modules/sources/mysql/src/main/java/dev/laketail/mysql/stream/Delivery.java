@@ -2,15 +2,16 @@ package dev.laketail.mysql.stream;
 
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
+import dev.laketail.core.TableName;
+import dev.laketail.core.source.Definition;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener;
 import dev.laketail.mysql.binlog.Binlog;
 import dev.laketail.mysql.binlog.Group;
 import dev.laketail.mysql.binlog.GroupRows;
 import dev.laketail.mysql.binlog.Gtid;
 import dev.laketail.mysql.binlog.Rows;
-import dev.laketail.mysql.catalog.Cascade;
 import dev.laketail.mysql.catalog.Signature;
-import dev.laketail.mysql.stream.FollowedTables.Dependent;
 import dev.laketail.mysql.value.UnreadableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -20,20 +21,33 @@ final class Delivery implements AutoCloseable {
   private final Progress progress;
   private final Group commit;
   private final long order;
+  private LogListener listener;
   private boolean begun;
   private @Nullable GroupRows rows;
 
   /** For an XA transaction, the group that commits is not the one with the rows. */
-  Delivery(Group commit, long order, FollowedTables tables, Progress progress) {
+  Delivery(
+      Group commit, long order, FollowedTables tables, Progress progress, LogListener listener) {
     this.commit = commit;
     this.order = order;
     this.tables = tables;
     this.progress = progress;
+    this.listener = listener;
+  }
+
+  long order() {
+    return order;
+  }
+
+  boolean isNewTo(FollowedTable table) {
+    return !table.isDetached()
+        && order > table.order
+        && !progress.has(table.name, commit.gtid(), order);
   }
 
   /** Whether a table still lacks this transaction, which then begins for the listener. */
-  boolean reaches(FollowedTable table, LogListener listener) {
-    if (order <= table.order || progress.has(table.name, commit.gtid(), order)) {
+  boolean reaches(FollowedTable table) {
+    if (!isNewTo(table)) {
       return false;
     }
     if (!begun) {
@@ -46,22 +60,39 @@ final class Delivery implements AutoCloseable {
     return true;
   }
 
-  void gap(FollowedTable table, String reason, LogListener listener) {
-    if (table.isReadable() && reaches(table, listener)) {
-      table.gap(order, reason, listener);
+  void sign(FollowedTable table, Signature next, @Nullable Definition definition) {
+    table.sign(next, definition, listener);
+  }
+
+  void truncate(FollowedTable table) {
+    if (table.signature().hasColumns() && reaches(table)) {
+      listener.change(table.name, table.columns(), Op.TRUNCATE, null, null);
     }
   }
 
-  /** Marks a gap after which the table's row events cannot be read. */
-  void abandon(FollowedTable table, String reason, LogListener listener) {
-    gap(table, reason, listener);
-    if (reaches(table, listener)) {
-      table.sign(Signature.UNKNOWN, listener);
+  /** Marks a gap whose cause is known, and after which the log goes on. */
+  void gap(FollowedTable table, String reason) {
+    if (reaches(table)) {
+      table.gap(order, new Gap(Gap.Kind.UNLOGGED, reason), listener);
     }
   }
 
-  void gapInAll(String reason, LogListener listener) {
-    tables.all().forEach(table -> gap(table, reason, listener));
+  void detach(FollowedTable table, Gap gap) {
+    table.gap(order, gap, listener);
+  }
+
+  /** Detaches a table of which it is no longer known which column is which. */
+  void abandon(FollowedTable table, String reason) {
+    sign(table, Signature.UNKNOWN, null);
+    detach(table, new Gap(Gap.Kind.DETACHED, reason));
+  }
+
+  void gapInAll(Gap gap) {
+    for (FollowedTable table : tables.all()) {
+      if (reaches(table)) {
+        table.gap(order, gap, listener);
+      }
+    }
   }
 
   void readRowsOf(Group group, Binlog binlog) {
@@ -69,24 +100,19 @@ final class Delivery implements AutoCloseable {
   }
 
   /** Returns how many bytes it has handed over, or -1 if there are no more. */
-  int next(LogListener listener) {
+  int next(LogListener polling) {
+    listener = polling;
     Rows event = rows == null ? null : rows.next();
     if (event == null) {
       return -1;
     }
     FollowedTable table = tables.get(event.map().table());
-    if (table != null && table.isReadable() && reaches(table, listener)) {
-      decode(event, table, listener);
+    if (table != null && reaches(table)) {
+      decode(event, table);
     }
     if (event.op() != Op.INSERT && event.checksForeignKeys()) {
       for (Dependent dependent : tables.dependentsOf(event.map().table())) {
-        if (mayCascade(event, dependent.cascade())) {
-          gap(
-              dependent.table(),
-              "A foreign key may have carried a change of %s over to it, and the binlog lacks such rows."
-                  .formatted(event.map().table()),
-              listener);
-        }
+        cascade(event, dependent);
       }
     }
     return event.end() - event.start();
@@ -99,44 +125,42 @@ final class Delivery implements AutoCloseable {
     }
   }
 
-  private void decode(Rows event, FollowedTable table, LogListener listener) {
+  private void decode(Rows event, FollowedTable table) {
     try {
       RowDecoder decoder = table.decoder(event.map());
       if (decoder == null) {
         abandon(
             table,
-            "Its columns in the binlog are not those that it had, and no logged statement changed them.",
-            listener);
+            "Its columns in the binlog are not those that it had, and no logged statement changed them.");
         return;
       }
-      String lacking = decoder.decode(event, listener);
-      if (lacking != null) {
-        gap(table, lacking, listener);
-      }
+      decoder.decode(event, listener, reason -> gap(table, reason));
     } catch (UnreadableValue e) {
-      gap(table, "One of its rows in the binlog cannot be read: " + e.getMessage() + ".", listener);
+      String reason = "One of its rows in the binlog cannot be read: " + e.getMessage() + ".";
+      table.gap(order, new Gap(Gap.Kind.SUSPECTED, reason), listener);
     }
   }
 
-  private static boolean mayCascade(Rows event, Cascade cascade) {
-    if (event.op() == Op.DELETE || cascade.onUpdateOf().isEmpty()) {
-      return event.op() == Op.DELETE && cascade.onDelete();
+  private void cascade(Rows event, Dependent dependent) {
+    FollowedTable child = dependent.table;
+    if (!isNewTo(child) || child.hasGapIn(order) || isPassedOnBy(dependent.cascade.through())) {
+      return;
     }
-    try {
-      Images images = new Images(event.map().types());
-      for (int at = event.start(); at < event.end(); ) {
-        at = images.walk(event, at);
-        for (int column : cascade.onUpdateOf()) {
-          if (column == Cascade.ANY_COLUMN
-              || column >= images.after.length
-              || images.differ(event.bytes(), column)) {
-            return true;
-          }
-        }
-      }
-      return false;
-    } catch (UnreadableValue e) {
-      return true;
+    boolean told =
+        dependent.findParents(
+            event,
+            values -> {
+              reaches(child);
+              listener.cascaded(child.name, dependent.columns, values, dependent.reason);
+            });
+    if (!told) {
+      gap(child, dependent.reason);
     }
+  }
+
+  /** The pipeline hands what it repairs in a followed table on to that table's children. */
+  private boolean isPassedOnBy(@Nullable TableName between) {
+    FollowedTable table = between == null ? null : tables.get(between);
+    return table != null && isNewTo(table);
   }
 }

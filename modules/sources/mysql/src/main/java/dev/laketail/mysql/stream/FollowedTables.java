@@ -4,29 +4,28 @@ import dev.laketail.core.TableName;
 import dev.laketail.core.source.LogListener;
 import dev.laketail.mysql.catalog.Cascade;
 import dev.laketail.mysql.catalog.Names;
-import dev.laketail.mysql.value.Codecs;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the tables that a change concerns: its own, and those that it may cascade to. */
 final class FollowedTables {
   private final Names names;
-  private final Codecs codecs;
+  private final Predicate<TableName> inDefaultSchema;
+  private final Readers readers;
   private Map<TableName, LogListener.Followed> stored = Map.of();
   private Map<TableName, FollowedTable> tables = Map.of();
   private Map<TableName, List<Dependent>> dependents = Map.of();
 
-  /** A table that a parent's changes can reach. */
-  record Dependent(FollowedTable table, Cascade cascade) {}
-
-  FollowedTables(Names names, Codecs codecs) {
+  FollowedTables(Names names, Predicate<TableName> inDefaultSchema, Readers readers) {
     this.names = names;
-    this.codecs = codecs;
+    this.inDefaultSchema = inDefaultSchema;
+    this.readers = readers;
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -35,24 +34,30 @@ final class FollowedTables {
       return;
     }
     Map<TableName, FollowedTable> next = new HashMap<>();
-    Map<TableName, List<Dependent>> reached = new HashMap<>();
     current.forEach(
         (name, followed) -> {
           FollowedTable known = get(name);
-          FollowedTable table =
+          next.put(
+              names.fold(name),
               known != null && known.isStoredAs(followed)
                   ? known
-                  : new FollowedTable(name, followed, codecs);
-          next.put(names.fold(name), table);
-          for (Cascade cascade : table.signature().cascades()) {
-            reached
-                .computeIfAbsent(names.fold(cascade.parent()), any -> new ArrayList<>())
-                .add(new Dependent(table, cascade));
-          }
+                  : new FollowedTable(name, inDefaultSchema.test(name), followed, readers));
         });
     stored = current;
     tables = next;
-    dependents = reached;
+    findDependents();
+  }
+
+  /** Follows a change of any table's signature. */
+  void findDependents() {
+    dependents = new HashMap<>();
+    for (FollowedTable table : tables.values()) {
+      for (Cascade cascade : table.signature().cascades()) {
+        dependents
+            .computeIfAbsent(names.fold(cascade.ancestor()), any -> new ArrayList<>())
+            .add(new Dependent(table, cascade, readers));
+      }
+    }
   }
 
   Collection<FollowedTable> all() {

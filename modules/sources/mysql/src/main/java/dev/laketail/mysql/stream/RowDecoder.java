@@ -10,13 +10,13 @@ import dev.laketail.mysql.binlog.Rows;
 import dev.laketail.mysql.binlog.TableMap;
 import dev.laketail.mysql.catalog.Column;
 import dev.laketail.mysql.catalog.Signature;
-import dev.laketail.mysql.value.Codecs;
 import dev.laketail.mysql.value.JsonEdits;
 import dev.laketail.mysql.value.LoggedReader;
 import dev.laketail.mysql.value.LoggedType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,46 +25,72 @@ final class RowDecoder {
   private final TableName table;
   private final TableMap map;
   private final List<SourceColumn> columns;
-  private final LoggedReader[] readers;
   private final BitSet identity = new BitSet();
+  private final boolean keyed;
   private final int rowEnd;
   private final Images images;
   private final RowBuilder builder = new RowBuilder();
 
+  /** The number in the table map of each column that changes have a cell for. */
+  private final int[] numbers;
+
+  /** By those numbers. */
+  private final LoggedReader[] readers;
+
+  /** The columns whose type is not certain, so that only their NULLs can be read. */
+  private final BitSet uncertain;
+
   private RowDecoder(
-      TableName table,
-      Signature signature,
+      FollowedTable table,
       TableMap map,
       List<LoggedType> types,
-      LoggedReader[] readers) {
-    this.table = table;
+      LoggedReader[] readers,
+      BitSet uncertain) {
+    Signature signature = table.signature();
+    List<Column> all = signature.columns();
+    this.table = table.name;
     this.map = map;
-    this.columns = signature.columns().stream().map(Column::describe).toList();
-    this.readers = readers;
+    this.columns = table.columns();
+    this.keyed = !signature.key().isEmpty();
     this.rowEnd = signature.rowEnd();
     this.images = new Images(types);
+    this.numbers = IntStream.range(0, all.size()).filter(i -> all.get(i).inLog()).toArray();
+    this.readers = readers;
+    this.uncertain = uncertain;
     for (int i = 0; i < readers.length; i++) {
-      identity.set(i, signature.key().isEmpty() || signature.key().contains(columns.get(i).name()));
+      identity.set(i, !keyed || signature.key().contains(all.get(i).name()));
     }
   }
 
   /** Returns null if the logged columns cannot be the signature's. */
-  static @Nullable RowDecoder of(
-      TableName table, Signature signature, TableMap map, Codecs codecs) {
+  static @Nullable RowDecoder of(FollowedTable table, TableMap map, Readers finder) {
+    Signature signature = table.signature();
     List<LoggedType> types = new ArrayList<>(map.types());
+    List<String> names = map.columnNames();
     LoggedReader[] readers = new LoggedReader[signature.columns().size()];
-    if (types.size() < readers.length || types.size() <= signature.rowEnd()) {
+    if (readers.length == 0
+        || types.size() < readers.length
+        || types.size() <= signature.rowEnd()) {
       return null;
     }
+    BitSet uncertain = new BitSet();
     for (int i = 0; i < readers.length; i++) {
-      types.set(i, types.get(i).in(signature.columns().get(i).type()));
-      LoggedReader reader = codecs.of(signature.columns().get(i).type()).logged(types.get(i));
-      if (reader == null) {
+      Column column = signature.columns().get(i);
+      types.set(i, types.get(i).in(column.type()));
+      LoggedReader reader = finder.of(column, map, types, i);
+      if ((reader == null && !column.stated())
+          || (i < names.size() && !names.get(i).equalsIgnoreCase(column.name()))) {
         return null;
       }
-      readers[i] = reader;
+      uncertain.set(i, reader == null);
+      readers[i] = reader == null ? RowDecoder::leaveOut : reader;
     }
-    return new RowDecoder(table, signature, map, types, readers);
+    return new RowDecoder(table, map, types, readers, uncertain);
+  }
+
+  private static int leaveOut(byte[] bytes, int at, RowBuilder into) {
+    into.addUnsent();
+    return at;
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -72,19 +98,36 @@ final class RowDecoder {
     return map == other;
   }
 
-  /** Hands over an event's changes, or says why it does not tell them all. */
-  @Nullable String decode(Rows rows, LogListener listener) {
+  /**
+   * Hands over an event's changes, as far as it tells them.
+   *
+   * @param lacking is told why, before any change that lacks a value and instead of one that lacks
+   *     its key
+   */
+  void decode(Rows rows, LogListener listener, Consumer<String> lacking) {
     if (rows.op() == Op.INSERT && rows.after().nextClearBit(0) < readers.length) {
-      return "A session logged an insert without the columns that took their defaults (binlog_row_image).";
+      lacking.accept(
+          "A session logged an insert without the columns that took their defaults (binlog_row_image).");
     }
-    if (rows.op() != Op.INSERT && !identifies(rows.before())) {
-      return "A session logged a change without the columns that tell its row (binlog_row_image).";
+    boolean needsIdentity = keyed || rows.op() != Op.INSERT;
+    if (needsIdentity && !identifies(rows.before())) {
+      lacking.accept(
+          "A session logged a change without the columns that tell its row (binlog_row_image).");
+      return;
     }
     byte[] bytes = rows.bytes();
     for (int at = rows.start(); at < rows.end(); ) {
       at = images.walk(rows, at);
-      if (rows.editsJson() && lacksEditedValue()) {
-        return "A session logged edits of a JSON value without the value (binlog_row_value_options with binlog_row_image).";
+      if (!uncertain.isEmpty() && uncertain.stream().anyMatch(column -> hasValue(rows, column))) {
+        lacking.accept(
+            "A column was altered twice before laketail read of it, and the binlog does not tell its type in between.");
+        if (needsIdentity && uncertain.intersects(identity)) {
+          continue;
+        }
+      }
+      if (rows.editsJson() && forgetBaselessEdits()) {
+        lacking.accept(
+            "A session logged edits of a JSON value without the value (binlog_row_value_options with binlog_row_image).");
       }
       boolean was = rows.op() != Op.INSERT && isCurrent(bytes, images.before);
       boolean is = rows.op() != Op.DELETE && isCurrent(bytes, images.after);
@@ -97,16 +140,27 @@ final class RowDecoder {
             is ? newRow(bytes, rows.editsJson()) : null);
       }
     }
-    return null;
+  }
+
+  private boolean hasValue(Rows rows, int column) {
+    return (rows.op() == Op.DELETE ? images.before : images.after)[column] >= 0
+        || (rows.op() == Op.UPDATE && identity.get(column) && images.before[column] >= 0);
   }
 
   private boolean identifies(BitSet present) {
     return present.nextClearBit(0) >= readers.length || identity.stream().allMatch(present::get);
   }
 
-  private boolean lacksEditedValue() {
-    return IntStream.range(0, readers.length)
-        .anyMatch(i -> images.edited[i] && images.after[i] >= 0 && images.before[i] < 0);
+  /** Leaves out the edits of values that the old image lacks, and tells whether there are any. */
+  private boolean forgetBaselessEdits() {
+    boolean any = false;
+    for (int column : numbers) {
+      if (images.edited[column] && images.after[column] >= 0 && images.before[column] < 0) {
+        images.after[column] = Images.ABSENT;
+        any = true;
+      }
+    }
+    return any;
   }
 
   /** A system-versioned row is current while it ends at the last second that a TIMESTAMP holds. */
@@ -118,7 +172,7 @@ final class RowDecoder {
 
   private byte[] oldRow(byte[] bytes) {
     builder.clear();
-    for (int column = 0; column < readers.length; column++) {
+    for (int column : numbers) {
       add(bytes, column, images.before[column]);
     }
     return builder.build();
@@ -126,7 +180,7 @@ final class RowDecoder {
 
   private byte[] newRow(byte[] bytes, boolean editsJson) {
     builder.clear();
-    for (int column = 0; column < readers.length; column++) {
+    for (int column : numbers) {
       int at = images.after[column];
       if (editsJson && images.edited[column] && at >= 0) {
         JsonEdits.read(bytes, images.before[column], at, builder);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param charset CHARACTER_SET_NAME of the same row
  */
 public record ColumnType(String declared, @Nullable String charset) {
-  /** Tells whether an ALTER from the earlier type leaves every cell and the lake type as it was. */
+  /** Tells whether an ALTER from the earlier type leaves every cell as it was. */
   public boolean holdsAllOf(ColumnType earlier) {
     return equals(earlier) || Widening.keepsCells(Declaration.of(earlier), Declaration.of(this));
   }

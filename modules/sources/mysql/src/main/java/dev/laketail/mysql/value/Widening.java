@@ -1,5 +1,7 @@
 package dev.laketail.mysql.value;
 
+import dev.laketail.core.ValueType;
+
 /** Decides whether a change of type leaves a column's cells as they are. */
 final class Widening {
   private Widening() {}
@@ -11,7 +13,7 @@ final class Widening {
     boolean keepsSign = from.isUnsigned() || !to.isUnsigned();
     boolean sameShape = from.is(to.name()) && from.arguments().equals(to.arguments());
     boolean sameLakeType = Codecs.lakeType(from).equals(Codecs.lakeType(to));
-    return sameLakeType
+    return (sameLakeType || isNumberInLake(to))
         && switch (to.family()) {
           case INTEGER -> keepsSign && magnitudeBits(to) >= magnitudeBits(from);
           case DECIMAL -> keepsSign && to.scale() == from.scale() && to.size() >= from.size();
@@ -24,6 +26,12 @@ final class Widening {
           case GEOMETRY -> to.is("geometry") || sameShape;
           case UNKNOWN -> false;
         };
+  }
+
+  /** An exact number has the same cell in any width, unless it lands as text. */
+  private static boolean isNumberInLake(Declaration type) {
+    return (type.family() == Family.INTEGER || type.family() == Family.DECIMAL)
+        && !Codecs.lakeType(type).equals(ValueType.STRING);
   }
 
   private static boolean keepsCharacters(String from, String to) {

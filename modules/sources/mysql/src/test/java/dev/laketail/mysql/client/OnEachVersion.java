@@ -15,11 +15,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Gives each test a database of its own, on each chosen server. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("dev.laketail.testkit.MySqlVersion#chosen")
-abstract class OnEachVersion {
+public abstract class OnEachVersion {
   static final String PASSWORD = "reader-s3cret";
 
-  @Parameter MySqlVersion version;
-  MySqlDatabase database;
+  @Parameter protected MySqlVersion version;
+  protected MySqlDatabase database;
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
   MySqlServer server() throws Exception {
@@ -38,7 +38,7 @@ abstract class OnEachVersion {
     }
   }
 
-  <T extends AutoCloseable> T closing(T resource) {
+  protected <T extends AutoCloseable> T closing(T resource) {
     resources.push(resource);
     return resource;
   }
