@@ -83,7 +83,7 @@ public final class OpenRound implements AutoCloseable {
   }
 
   public void gapIn(Stamp transaction, TableName table, Gap gap) {
-    ifTaken(transaction, table, intake -> intake.gapIn(transaction, gap, false));
+    ifTaken(transaction, table, intake -> open(transaction, table, intake, gap, false));
   }
 
   public void cascadedIn(
@@ -97,7 +97,7 @@ public final class OpenRound implements AutoCloseable {
         table,
         intake -> {
           intake.intake().cascaded().add(columns, values);
-          intake.gapIn(transaction, new Gap(Gap.Kind.UNLOGGED, reason), true);
+          open(transaction, table, intake, new Gap(Gap.Kind.UNLOGGED, reason), true);
         });
   }
 
@@ -221,6 +221,22 @@ public final class OpenRound implements AutoCloseable {
   @Override
   public void close() {
     tables.values().forEach(TableIntake::discard);
+  }
+
+  /** A table that is being copied, or stands still, cannot tell its children what to look at. */
+  private void open(
+      Stamp transaction, TableName table, TableIntake intake, Gap gap, boolean narrow) {
+    if (intake.gapIn(transaction, gap, narrow)
+        && (intake.isCopyingAt(transaction.order())
+            || intake.intake().table().state().pause() != null)) {
+      Gap inherited =
+          new Gap(
+              Gap.Kind.UNLOGGED,
+              "A foreign key may have carried unlogged changes of " + table + " over to it.");
+      source
+          .referencesTo(table)
+          .forEach(reference -> gapIn(transaction, reference.child(), inherited));
+    }
   }
 
   private void ifTaken(Stamp transaction, TableName table, Consumer<TableIntake> action) {

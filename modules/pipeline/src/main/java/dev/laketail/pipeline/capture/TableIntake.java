@@ -138,10 +138,19 @@ final class TableIntake {
     return change.rowBytes();
   }
 
-  void gapIn(Stamp transaction, Gap gap, boolean narrow) {
-    if (open(gap, narrow)) {
+  /** Returns whether it is the first of its kind in this round. */
+  boolean gapIn(Stamp transaction, Gap gap, boolean narrow) {
+    boolean isNew = open(gap, narrow);
+    if (isNew) {
       records().add(new Change(Op.GAP, transaction, nextRowOrder(transaction), null, null));
     }
+    return isNew;
+  }
+
+  /** Whether the first copy may not have seen the rows as they were before an order. */
+  boolean isCopyingAt(long order) {
+    Long begin = intake.table().state().copy().begin();
+    return begin == null || begin >= order;
   }
 
   /** Records a gap that no transaction tells, where the log stands. */
@@ -295,8 +304,7 @@ final class TableIntake {
     columns = null;
     mark(Op.SCHEMA, stamp, inLog ? new Place(stamp.order(), nextRowOrder(stamp)) : version.place());
     // The first copy goes by names, so it may have read rows under the wrong ones.
-    Long begin = intake.table().state().copy().begin();
-    boolean copying = begin == null || begin >= stamp.order();
+    boolean copying = isCopyingAt(stamp.order());
     if (change.needsRepair() || copying) {
       Gap gap =
           new Gap(

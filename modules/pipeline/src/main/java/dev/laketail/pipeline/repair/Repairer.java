@@ -143,7 +143,8 @@ final class Repairer {
             .toList();
     Picker picker = new Picker(columns.stream().map(Column::slot).toList());
     List<byte[]> values = new ArrayList<>();
-    AtomicBoolean known = new AtomicBoolean(columns.size() == reference.parentColumns().size());
+    AtomicBoolean known =
+        new AtomicBoolean(!columns.isEmpty() && columns.size() == reference.parentColumns().size());
     changes.forEach(
         change -> {
           byte[] before = change.before() == null ? null : picker.pick(change.before());
