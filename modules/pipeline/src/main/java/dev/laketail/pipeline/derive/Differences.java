@@ -21,6 +21,7 @@ public final class Differences implements AutoCloseable {
 
   private final Shadow shadow;
   private final DeriveRules rules;
+  private final RowLogic rows;
   private final List<Integer> slots;
   private final Workshop workshop;
   private final KeyStore keys;
@@ -31,6 +32,7 @@ public final class Differences implements AutoCloseable {
   public Differences(Shadow shadow, List<Integer> slots, Workshop workshop) {
     this.shadow = shadow;
     this.rules = shadow.rules();
+    this.rows = new RowLogic(rules, rules.keying());
     this.slots = slots;
     this.workshop = workshop;
     this.keys = KeyStore.create(workshop.spillFolder().resolve(UUID.randomUUID().toString()), 0);
@@ -60,7 +62,7 @@ public final class Differences implements AutoCloseable {
           });
     }
     // A change can carry a wrong cell over to another key, or renumber a multiset's rows.
-    shadow.watch(state -> note(state, new RowLogic(rules, rules.keying())));
+    shadow.watch(this::note);
   }
 
   /** Takes keys that may differ, in place of a comparison of all. */
@@ -127,7 +129,6 @@ public final class Differences implements AutoCloseable {
         workshop.helpers(),
         store -> {
           Picker picker = new Picker(slots);
-          RowLogic rows = new RowLogic(rules, rules.keying());
           RowState.forEachWithOther(
               store,
               others,
@@ -136,18 +137,17 @@ public final class Differences implements AutoCloseable {
                 RowState other = found != null && found.live ? found : null;
                 if (judge.differs(
                     state, other, other != null && same(state.row, other.row, picker))) {
-                  note(state, rows);
+                  note(state);
                 }
               });
         });
   }
 
-  private void note(RowState state, RowLogic rows) {
+  private synchronized void note(RowState state) {
     if (!RowLogic.isAlias(state.key)) {
-      Key key = rules.keying().isMultiset() ? rows.keyOf(state.row) : state.key;
-      synchronized (keys) {
-        keys.put(new Entry(key, NOTHING, NOTHING));
-      }
+      keys.put(
+          new Entry(
+              rules.keying().isMultiset() ? rows.keyOf(state.row) : state.key, NOTHING, NOTHING));
     }
   }
 
