@@ -60,6 +60,9 @@ class ProgressTest {
             0,
             null,
             null,
+            null,
+            null,
+            List.of(),
             null);
     return new LakeStatus("0", "db", null, true, caughtUpAt, null, List.of(table));
   }

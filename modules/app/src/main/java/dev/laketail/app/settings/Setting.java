@@ -44,6 +44,10 @@ record Setting(
     return node instanceof ScalarNode;
   }
 
+  boolean isOff() {
+    return textOr("").matches("(?i)false|no|off|never");
+  }
+
   /** Returns this section after checking that it has no other keys. */
   Setting allowing(String... known) {
     entries()
@@ -171,12 +175,13 @@ record Setting(
   }
 
   Duration durationOr(Duration fallback) {
-    if (!isSet()) {
-      return fallback;
-    }
+    return isSet() ? duration("500ms, 5s, 2m or 24h") : fallback;
+  }
+
+  Duration duration(String examples) {
     Matcher parts = DURATION.matcher(text());
     if (!parts.matches()) {
-      throw invalid("must be a whole number with a unit, such as 500ms, 5s, 2m or 24h.");
+      throw invalid("must be a whole number with a unit, such as " + examples + ".");
     }
     ChronoUnit unit =
         switch (parts.group(2)) {

@@ -23,7 +23,6 @@ public final class Settings {
 
   private static final Pattern URI_SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+]*://");
   private static final String DEFAULT_CONSOLE = "127.0.0.1:8642";
-  private static final Duration DEFAULT_VERIFY_EVERY = Duration.ofHours(24);
 
   private final Setting root;
   private final Setting source;
@@ -40,6 +39,7 @@ public final class Settings {
             "commit_interval",
             "schema_changes",
             "verify_every",
+            "verify_hours",
             "hash_key",
             "console",
             "tables");
@@ -142,7 +142,9 @@ public final class Settings {
         folder(root.get("state"), ".laketail"),
         root.get("commit_interval").durationOr(Duration.ofSeconds(5)),
         root.get("hash_key").textOrNull(),
-        TableSections.read(root.get("tables"), root.get("hash_key").isSet()));
+        TableSections.read(root.get("tables"), root.get("hash_key").isSet()),
+        root.get("schema_changes").oneOf("review", "apply").equals("apply"),
+        VerifySettings.read(root.get("verify_every"), root.get("verify_hours")));
   }
 
   private void refuseUnsupported() {
@@ -150,22 +152,11 @@ public final class Settings {
     require(
         format, format.oneOf("positions", "vectors", "rewrite").equals("positions"), "positions");
     require(lake.get("delta"), !lake.get("delta").flagOr(false), "false");
-    Setting changes = root.get("schema_changes");
-    require(changes, changes.oneOf("review", "apply").equals("review"), "review");
-    Setting verify = root.get("verify_every");
-    require(
-        verify,
-        isOff(verify) || verify.durationOr(DEFAULT_VERIFY_EVERY).equals(DEFAULT_VERIFY_EVERY),
-        "false");
     Setting console = root.get("console");
     require(
         console,
-        isOff(console) || console.textOr(DEFAULT_CONSOLE).equals(DEFAULT_CONSOLE),
+        console.isOff() || console.textOr(DEFAULT_CONSOLE).equals(DEFAULT_CONSOLE),
         "false");
-  }
-
-  private static boolean isOff(Setting setting) {
-    return setting.textOr("").matches("(?i)false|no|off");
   }
 
   private static void require(Setting setting, boolean supported, String value) {

@@ -10,10 +10,12 @@ import dev.laketail.core.LaketailException;
 import dev.laketail.lake.LakeSettings;
 import dev.laketail.pipeline.PipelineSettings;
 import dev.laketail.pipeline.TableSettings;
+import dev.laketail.pipeline.VerifySchedule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalTime;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -52,8 +54,9 @@ class SettingsTest {
           delta: false
         state: ~/cache
         commit_interval: 250ms
-        schema_changes: review
-        verify_every: 24h
+        schema_changes: apply
+        verify_every: 7d
+        verify_hours: 22:30-5:00
         hash_key: ${HASH_KEY}
         console: 127.0.0.1:8642
         tables:
@@ -103,7 +106,9 @@ class SettingsTest {
                         List.of(),
                         List.of("updated_at")),
                     "plain",
-                    TableSettings.DEFAULT)));
+                    TableSettings.DEFAULT),
+                true,
+                new VerifySchedule(Duration.ofDays(7), LocalTime.of(22, 30), LocalTime.of(5, 0))));
   }
 
   @Test
@@ -119,7 +124,34 @@ class SettingsTest {
                 folder.resolve(".laketail"),
                 Duration.ofSeconds(5),
                 null,
-                Map.of()));
+                Map.of(),
+                false,
+                VerifySchedule.DAILY));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          verify_hours: 01:00-05:00      | 01:00 | true
+          verify_hours: "01:00-05:00"    | 05:00 | false
+          verify_hours: 1:00 - 5:00      | 00:59 | false
+          verify_hours: 22:00\u201302:00 | 01:59 | true
+          verify_hours: 22:00-02:00      | 12:00 | false
+          verify_hours: 18:00-24:00      | 23:59 | true
+          verify_hours: 18:00-24:00      | 00:00 | false
+          verify_hours: 00:00-24:00      | 12:00 | true
+          verify_hours:                  | 12:00 | true
+          verify_every: never            | 12:00 | false
+          verify_every: False            | 12:00 | false
+          verify_every: 25h              | 12:00 | false
+          """)
+  void aDayLaterAVerificationIsDueOnlyWithinItsHours(String yaml, LocalTime now, boolean due)
+      throws IOException {
+    assertThat(load(yaml).pipeline(List.of()).verify().isDue(Duration.ofDays(1), now))
+        .isEqualTo(due);
   }
 
   @Test
@@ -199,8 +231,14 @@ class SettingsTest {
           lake: {delta: true}                       | lake.delta has a value that this version does not support
           lake: {delete_format: vectors}            | does not support
           lake: {namespaces: {gold: Silver}}        | three different names
-          schema_changes: apply                     | does not support
-          verify_every: 1h                          | does not support
+          schema_changes: true                      | must be review or apply
+          verify_every: true                        | such as 30m, 24h or 7d, or else never
+          verify_every: 0h                          | verify_every is zero
+          verify_hours: 01:00                       | must be two times
+          verify_hours: 1-5                         | must be two times
+          verify_hours: 23:00-24:30                 | must be two times
+          verify_hours: ["01:00", "05:00"]          | must be two times
+          verify_hours: 03:00-3:00                  | ends when it starts
           console: 0.0.0.0:80                       | does not support
           tables: {t: {deletes: maybe}}             | must be hard or soft
           tables: {t: {columns: []}}                | tables.t.columns is empty
