@@ -1,5 +1,6 @@
 package dev.laketail.mysql.binlog;
 
+import static dev.laketail.mysql.value.Bytes.littleEndian;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads the binlog's little-endian fields one after another. */
@@ -10,14 +11,6 @@ public final class Bytes {
   public Bytes(byte[] bytes, int at) {
     this.bytes = bytes;
     this.at = at;
-  }
-
-  public static long number(byte[] bytes, int at, int length) {
-    long value = 0;
-    for (int i = length - 1; i >= 0; i--) {
-      value = value << 8 | (bytes[at + i] & 0xff);
-    }
-    return value;
   }
 
   public static boolean isSet(byte[] bytes, int bitmapAt, int bit) {
@@ -39,7 +32,7 @@ public final class Bytes {
 
   public long number(int length) {
     at += length;
-    return number(bytes, at - length, length);
+    return littleEndian(bytes, at - length, length);
   }
 
   int small(int length) {

@@ -1,5 +1,7 @@
 package dev.laketail.mysql.binlog;
 
+import static dev.laketail.mysql.value.Bytes.littleEndian;
+
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -40,16 +42,16 @@ record Event(int type, long seconds, long serverId, int flags, byte[] bytes, int
   static Event of(byte[] header, int at, byte[] body, int start, int end) {
     return new Event(
         header[at + 4] & 0xff,
-        Bytes.number(header, at, 4),
-        Bytes.number(header, at + 5, 4),
-        (int) Bytes.number(header, at + 17, 2),
+        littleEndian(header, at, 4),
+        littleEndian(header, at + 5, 4),
+        (int) littleEndian(header, at + 17, 2),
         body,
         start,
         end);
   }
 
   static int lengthOf(byte[] header, int at) {
-    return (int) Bytes.number(header, at + 9, 4);
+    return (int) littleEndian(header, at + 9, 4);
   }
 
   Bytes body() {

@@ -1,5 +1,7 @@
 package dev.laketail.mysql.binlog;
 
+import static dev.laketail.mysql.value.Bytes.littleEndian;
+
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import dev.laketail.core.LaketailException;
 import dev.laketail.mysql.client.Failures;
@@ -115,7 +117,7 @@ final class Events implements AutoCloseable {
       verify(bytes, start, end);
     }
     Event event = Event.of(bytes, start, bytes, start + Event.HEADER_BYTES, end);
-    moveOver(event, Bytes.number(bytes, start + 13, 4), packets.end() - start);
+    moveOver(event, littleEndian(bytes, start + 13, 4), packets.end() - start);
     return event;
   }
 
@@ -137,7 +139,7 @@ final class Events implements AutoCloseable {
   private void verify(byte[] bytes, int start, int end) {
     checksum.reset();
     checksum.update(bytes, start, end - start);
-    if (checksum.getValue() != Bytes.number(bytes, end, CHECKSUM_BYTES)) {
+    if (checksum.getValue() != littleEndian(bytes, end, CHECKSUM_BYTES)) {
       damage.noteAt(place());
       throw new LaketailException(
           LaketailException.Kind.SOURCE_UNAVAILABLE,

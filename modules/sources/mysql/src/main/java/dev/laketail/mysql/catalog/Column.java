@@ -53,9 +53,14 @@ public record Column(
     boolean refusedNulls = strict && !type.declared().startsWith("timestamp");
     return hasWholeType()
         && earlier.hasWholeType()
-        && type.holdsAllOf(earlier.type)
+        && (type.holdsAllOf(earlier.type) || widensFloat(earlier))
         && computed.equals(earlier.computed)
         && ((nullable && !stated) || !earlier.nullable || refusedNulls);
+  }
+
+  /** The cells differ, but the lake widens a float just as the server does. */
+  private boolean widensFloat(Column earlier) {
+    return earlier.type.declared().equals("float") && type.declared().equals("double");
   }
 
   private boolean hasLakeType() {

@@ -47,6 +47,11 @@ public record Effect(
     return new Effect(Kind.GONE, table, "It was renamed.");
   }
 
+  /** Whether a column's name may stand for another column afterwards, or for none. */
+  public boolean movesColumns() {
+    return kind == Kind.ALTERED ? alter != null && alter.takesNames() : kind.changesDefinition();
+  }
+
   public Effect inWholeDatabase() {
     return new Effect(kind, new TableName(table.schema(), ""), reason);
   }

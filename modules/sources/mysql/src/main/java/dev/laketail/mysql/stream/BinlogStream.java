@@ -30,6 +30,7 @@ public final class BinlogStream implements LogStream {
   private final Progress progress;
   private final FollowedTables tables;
   private final Consequences consequences;
+  private final Guard guard;
   private final PreparedTransactions prepared;
   private @Nullable Delivery delivery;
   private volatile Place reached;
@@ -48,6 +49,7 @@ public final class BinlogStream implements LogStream {
     this.tables =
         new FollowedTables(definitions.names(), inDefaultSchema, new Readers(binlog, codecs));
     this.consequences = new Consequences(binlog, definitions, tables);
+    this.guard = new Guard(binlog, definitions, tables);
     this.prepared = new PreparedTransactions(binlog, from.place());
     this.reached = from.place();
     this.groups = binlog.follow(from.place(), serverId);
@@ -140,6 +142,7 @@ public final class BinlogStream implements LogStream {
       if (!work.effects().isEmpty()) {
         consequences.apply(work.effects(), groups.place(), delivery);
       }
+      guard.check(work.tables(), groups.place(), delivery);
       delivery.readRowsOf(work, binlog);
     }
   }

@@ -48,10 +48,7 @@ final class Consequences {
 
   private void redefine(List<Effect> effects, Place end, Delivery delivery) {
     tables.all().stream().filter(delivery::isNewTo).forEach(table -> drafts.take(table.name));
-    for (Effect effect : effects) {
-      definitions.note(effect, delivery.order());
-      drafts.apply(effect, name -> signatureBefore(name, delivery));
-    }
+    effects.forEach(effect -> drafts.apply(effect, name -> signatureBefore(name, delivery)));
     for (FollowedTable table : tables.all()) {
       List<Effect> near = effects.stream().filter(effect -> bearsOn(effect, table)).toList();
       if (!near.isEmpty() && delivery.reaches(table)) {

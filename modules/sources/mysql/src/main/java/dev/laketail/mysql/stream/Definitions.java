@@ -1,5 +1,6 @@
 package dev.laketail.mysql.stream;
 
+import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
 import dev.laketail.mysql.binlog.Binlog;
 import dev.laketail.mysql.binlog.Group;
@@ -7,13 +8,13 @@ import dev.laketail.mysql.binlog.Place;
 import dev.laketail.mysql.catalog.Catalog;
 import dev.laketail.mysql.catalog.Names;
 import dev.laketail.mysql.catalog.Table;
-import dev.laketail.mysql.statement.Alter;
 import dev.laketail.mysql.statement.Effect;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,14 +63,29 @@ public final class Definitions {
         });
   }
 
+  /** Gives up for now if any of the tables is locked. */
+  Present presentOfAll(Collection<TableName> tables) {
+    Present present = present(tables);
+    for (TableName table : tables) {
+      if (!present.held().contains(table)) {
+        throw new LaketailException(
+            LaketailException.Kind.SOURCE_UNAVAILABLE,
+            table + " was altered, and another session's lock keeps laketail from looking at it.");
+      }
+    }
+    return present;
+  }
+
+  Foresight foresight(TableName table, Place from, Present present) {
+    Table now = present.tables().get(table);
+    return new Foresight(
+        between(List.of(table), from, present.head()),
+        now == null || !now.readable() ? null : now.signature());
+  }
+
   /** Returns what redefines any of these tables between two places, in the log's order. */
   public synchronized List<Effect> between(Collection<TableName> tables, Place from, Place to) {
-    scan(from, to);
-    return ahead.stream()
-        .filter(step -> !step.start.isBefore(from) && step.start.isBefore(to))
-        .map(Step::effect)
-        .filter(effect -> tables.stream().anyMatch(table -> names.concerns(effect, table)))
-        .toList();
+    return steps(tables, from, to).map(Step::effect).toList();
   }
 
   /**
@@ -78,16 +94,21 @@ public final class Definitions {
    * @param from how far the stream has read
    */
   public synchronized boolean hasMovedColumns(TableName table, long order, Place from, Place to) {
-    scan(from, to);
-    return lastMoves.getOrDefault(names.fold(table), 0L) > order;
+    return lastMoves.getOrDefault(table, 0L) > order
+        || steps(List.of(table), from, to)
+            .anyMatch(step -> binlog.order(step.start) >= order && step.effect.movesColumns());
   }
 
-  /** Notes what a transaction of this order did. */
-  synchronized void note(Effect effect, long order) {
-    Alter alter = effect.alter();
-    if (effect.kind() != Effect.Kind.ALTERED || (alter != null && alter.takesNames())) {
-      lastMoves.merge(names.fold(effect.table()), order, Math::max);
-    }
+  /** Notes that the stream has carried such a statement over to a table. */
+  synchronized void noteMove(TableName table, long order) {
+    lastMoves.put(table, order);
+  }
+
+  private Stream<Step> steps(Collection<TableName> tables, Place from, Place to) {
+    scan(from, to);
+    return ahead.stream()
+        .filter(step -> !step.start.isBefore(from) && step.start.isBefore(to))
+        .filter(step -> tables.stream().anyMatch(table -> names.concerns(step.effect, table)));
   }
 
   private void scan(Place from, Place to) {
@@ -107,11 +128,10 @@ public final class Definitions {
     }
   }
 
-  private boolean collect(Group group, List<Step> found) {
+  private static boolean collect(Group group, List<Step> found) {
     for (Effect effect : group.effects()) {
       if (effect.kind().changesDefinition()) {
         found.add(new Step(group.start(), effect));
-        note(effect, binlog.order(group.start()) + 1);
       }
     }
     return true;

@@ -19,6 +19,12 @@ final class FollowedTable {
   /** It takes no transaction up to this order. */
   final long order;
 
+  /** Whether it has protected columns. */
+  final boolean guarded;
+
+  /** The catalog has borne its columns out for the transactions up to this order. */
+  long confirmedOrder;
+
   private final boolean inDefaultSchema;
   private final Readers readers;
   private String text;
@@ -32,6 +38,7 @@ final class FollowedTable {
       TableName name, boolean inDefaultSchema, LogListener.Followed stored, Readers readers) {
     this.name = name;
     this.order = stored.order();
+    this.guarded = stored.guarded();
     this.inDefaultSchema = inDefaultSchema;
     this.readers = readers;
     this.text = stored.signature();
@@ -39,7 +46,9 @@ final class FollowedTable {
   }
 
   boolean isStoredAs(LogListener.Followed stored) {
-    return order == stored.order() && text.equals(stored.signature());
+    return order == stored.order()
+        && guarded == stored.guarded()
+        && text.equals(stored.signature());
   }
 
   Signature signature() {

@@ -1,6 +1,5 @@
 package dev.laketail.mysql.stream;
 
-import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
 import dev.laketail.core.source.Definition;
 import dev.laketail.core.source.Gap;
@@ -35,7 +34,6 @@ final class Redefinition {
   private final List<Effect> effects;
   private final Place end;
   private final Present present;
-  private final @Nullable Table now;
   private final Foresight foresight;
 
   /**
@@ -61,19 +59,8 @@ final class Redefinition {
     effects.stream()
         .filter(each -> !each.isOfDatabase())
         .forEach(each -> awaited.add(each.table()));
-    this.present = definitions.present(awaited);
-    if (present.held().size() < awaited.size()) {
-      throw new LaketailException(
-          LaketailException.Kind.SOURCE_UNAVAILABLE,
-          table.name
-              + " or its parent was altered, and another session's lock keeps laketail from looking at it.");
-    }
-    Table found = present.tables().get(table.name);
-    this.now = found != null && found.readable() ? found : null;
-    this.foresight =
-        new Foresight(
-            definitions.between(List.of(table.name), end, present.head()),
-            now == null ? null : now.signature());
+    this.present = definitions.presentOfAll(awaited);
+    this.foresight = definitions.foresight(table.name, end, present);
   }
 
   /**
@@ -87,6 +74,9 @@ final class Redefinition {
     if (own.isEmpty()) {
       sign(before, null);
       return;
+    }
+    if (own.stream().anyMatch(Effect::movesColumns)) {
+      definitions.noteMove(table.name, delivery.order());
     }
     Effect last = own.get(own.size() - 1);
     switch (last.kind()) {
@@ -142,6 +132,7 @@ final class Redefinition {
   }
 
   private long rows() {
+    Table now = present.tables().get(table.name);
     return now == null ? 0 : now.rows();
   }
 
@@ -150,7 +141,8 @@ final class Redefinition {
    * every ancestor is suspected, and one that the catalog may no longer show costs a gap.
    */
   private void sign(Signature next, @Nullable Definition definition) {
-    List<Cascade> current = now == null ? List.of() : now.signature().cascades();
+    List<Cascade> current =
+        Objects.requireNonNullElse(foresight.present(), Signature.UNKNOWN).cascades();
     List<TableName> ancestors =
         Stream.concat(before.cascades().stream(), current.stream())
             .map(Cascade::ancestor)

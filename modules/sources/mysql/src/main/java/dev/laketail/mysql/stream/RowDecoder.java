@@ -1,11 +1,12 @@
 package dev.laketail.mysql.stream;
 
+import static dev.laketail.mysql.value.Bytes.littleEndian;
+
 import dev.laketail.core.Op;
 import dev.laketail.core.RowBuilder;
 import dev.laketail.core.TableName;
 import dev.laketail.core.source.LogListener;
 import dev.laketail.core.source.SourceColumn;
-import dev.laketail.mysql.binlog.Bytes;
 import dev.laketail.mysql.binlog.Rows;
 import dev.laketail.mysql.binlog.TableMap;
 import dev.laketail.mysql.catalog.Column;
@@ -167,7 +168,7 @@ final class RowDecoder {
   private boolean isCurrent(byte[] bytes, int[] offsets) {
     return rowEnd < 0
         || offsets[rowEnd] < 0
-        || (Bytes.number(bytes, offsets[rowEnd], 4) | 0x80) == 0xffff_ffffL;
+        || (littleEndian(bytes, offsets[rowEnd], 4) | 0x80) == 0xffff_ffffL;
   }
 
   private byte[] oldRow(byte[] bytes) {

@@ -7,14 +7,14 @@ import java.nio.ByteOrder;
 import java.util.HexFormat;
 
 /** Reads the numbers that results, row images and binary JSON are made of. */
-final class Bytes {
+public final class Bytes {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Bytes() {}
 
   /** Reads up to eight bytes as an unsigned number. */
-  static long littleEndian(byte[] bytes, int at, int length) {
+  public static long littleEndian(byte[] bytes, int at, int length) {
     if (length > 0 && at + Long.BYTES <= bytes.length) {
       return (long) LONGS.get(bytes, at) & (-1L >>> (64 - 8 * length));
     }

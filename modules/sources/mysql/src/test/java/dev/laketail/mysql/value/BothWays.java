@@ -9,6 +9,8 @@ import dev.laketail.core.TableName;
 import dev.laketail.core.Utf8;
 import dev.laketail.core.ValueType;
 import dev.laketail.core.Values;
+import dev.laketail.core.source.Definition;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener;
 import dev.laketail.core.source.LogStream;
 import dev.laketail.core.source.Position;
@@ -67,7 +69,7 @@ final class BothWays implements LogListener, AutoCloseable {
 
   BothWays follow() {
     Source.Signed signed = source.follow(LAKE, List.of(table)).get(table);
-    followed = Map.of(table, new Followed(signed.signature(), signed.position().order()));
+    followed = Map.of(table, new Followed(signed.signature(), signed.position().order(), false));
     columns = signed.table().columns();
     assertThat(signed.table().unlogged()).isEmpty();
     logged.clear();
@@ -201,13 +203,18 @@ final class BothWays implements LogListener, AutoCloseable {
   }
 
   @Override
-  public void gap(TableName changed, String reason) {
+  public void gap(TableName changed, Gap gap) {
+    throw new AssertionError(gap.reason());
+  }
+
+  @Override
+  public void cascaded(TableName table, List<SourceColumn> columns, byte[] values, String reason) {
     throw new AssertionError(reason);
   }
 
   @Override
-  public void signed(TableName changed, String signature) {
-    followed = Map.of(changed, new Followed(signature, followed.get(changed).order()));
+  public void signed(TableName changed, String signature, Definition definition) {
+    followed = Map.of(changed, new Followed(signature, followed.get(changed).order(), false));
   }
 
   @Override

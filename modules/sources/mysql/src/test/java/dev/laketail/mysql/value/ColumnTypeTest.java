@@ -21,6 +21,9 @@ class ColumnTypeTest {
 
   private static final String KEEPING =
       """
+      int > bigint
+      int unsigned > bigint unsigned
+      decimal(9,2) > decimal(20,2)
       tinyint > int
       int(4) > int(11)
       smallint unsigned > mediumint
@@ -42,11 +45,10 @@ class ColumnTypeTest {
 
   private static final String CHANGING =
       """
-      int > bigint
+      decimal(38,2) > decimal(39,2)
       int > smallint
       smallint > smallint unsigned
       smallint unsigned > smallint
-      decimal(9,2) > decimal(10,2)
       decimal(40,2) > decimal(41,3)
       float > float(5,1)
       float > double
@@ -84,12 +86,12 @@ class ColumnTypeTest {
       List<byte[]> before = table.agreedRows();
       ColumnType later = table.write("ALTER TABLE $t MODIFY v " + types[1]).columnType();
       assertThat(later.holdsAllOf(earlier)).as(change).isTrue();
-      assertThat(table.copy().values()).as(change).containsExactlyElementsOf(before);
+      assertThat(table.follow().copy().values()).as(change).containsExactlyElementsOf(before);
     }
   }
 
   @Test
-  void aTypeThatMayChangeACellOrTheLakeTypeHoldsNotAll() {
+  void aTypeThatMayChangeACellHoldsNotAll() {
     for (String change : CHANGING.lines().toList()) {
       String[] types = change.split(" > ");
       ColumnType earlier = table.create(types[0] + ", w " + types[1]).columnType();
