@@ -2,6 +2,7 @@ package dev.laketail.postgres;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.Source.Attachment;
 import dev.laketail.postgres.Publications.Choice;
 import java.sql.Connection;
@@ -54,12 +55,12 @@ final class Attacher {
     for (Place place : ahead) {
       sameLog &= ServerLog.contains(replication, server, place);
     }
-    String gap = whyUnusable(Slot.nameFor(lakeId), slot, sameLog, publications);
+    String reason = whyUnusable(Slot.nameFor(lakeId), slot, sameLog, publications);
     long lsn;
-    if (slot != null && gap == null) {
+    if (slot != null && reason == null) {
       lsn = slot.confirmedLsn();
       if (stored != null && lsn > stored.lsn()) {
-        gap =
+        reason =
             "The replication slot %s has moved on to %s, past the lake's position %s."
                 .formatted(slot.name(), Place.format(lsn), Place.format(stored.lsn()));
       }
@@ -86,6 +87,7 @@ final class Attacher {
         sameLog
             ? server.at(Math.max(lsn, stored.lsn())).inEpoch(stored.epoch())
             : server.at(lsn).inEpoch(stored.epoch() + 1);
+    Gap gap = reason == null ? null : new Gap(sameLog ? Gap.Kind.LOST : Gap.Kind.FOREIGN, reason);
     return new Attachment(start.position(), gap, server.timeline() != stored.timeline());
   }
 

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.laketail.core.TableName;
-import dev.laketail.postgres.Column.Generation;
 import dev.laketail.postgres.value.TypeCatalog;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -48,15 +47,12 @@ final class Catalog {
         FIRST_USER_OID);
   }
 
-  /** Names the table that a relation is or belongs to; none if it has been dropped. */
-  static List<TableName> rootOf(Connection connection, long oid) throws SQLException {
-    return Sql.list(
+  /** Returns the table that a relation is or belongs to, or zero if it has been dropped. */
+  static long rootOf(Connection connection, long oid) throws SQLException {
+    return Sql.one(
         connection,
-        """
-        select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace
-        where c.oid = (select coalesce(pg_partition_root(oid)::oid, oid) from cast(? as oid) oid)
-        """,
-        Catalog::name,
+        "select (select coalesce(pg_partition_root(oid)::oid, oid) from pg_class where oid = ?::oid)",
+        row -> row.getLong(1),
         oid);
   }
 
@@ -101,7 +97,9 @@ final class Catalog {
     Map<TableName, Table> found = new HashMap<>();
     trees.forEach(
         (oid, tree) -> {
-          Table table = new Table(tree, columns.getOrDefault(oid, List.of()), publications);
+          List<Column> live =
+              columns.getOrDefault(oid, List.of()).stream().filter(c -> !c.dropped()).toList();
+          Table table = new Table(tree, live, publications);
           found.put(table.name(), table);
         });
     Map<TableName, Table> ordered = new LinkedHashMap<>();
@@ -113,8 +111,9 @@ final class Catalog {
    * A word that is part of the text of a type's values and can change with no change to any row.
    *
    * @param oid of an enum's label; zero for a field of a composite type
+   * @param altered whether it was written after its type was made
    */
-  record Label(long oid, String text) {}
+  record Label(long oid, String text, boolean altered) {}
 
   /** Returns the labels of each type in these tables, and of the types nested in it. */
   static Map<Long, List<Label>> labels(Connection connection, Collection<Table> tables)
@@ -141,14 +140,17 @@ final class Catalog {
                           where t.typtype in ('r', 'm') and t.oid in
                             (rngtypid, (to_jsonb(r) ->> 'rngmultitypid')::oid)) parts(inside)
               where inside <> 0)
-            select top, e.oid, enumlabel::text from nested join pg_enum e on enumtypid = nested.oid
+            select top, e.oid, enumlabel::text, not e.xmin = t.xmin
+            from nested join pg_type t using (oid) join pg_enum e on enumtypid = t.oid
             union all
-            select top, 0, t.oid || '.' || attnum
-            from nested join pg_type t using (oid) join pg_attribute on attrelid = typrelid
+            select top, 0, t.oid || '.' || attnum, not a.xmin = t.xmin
+            from nested join pg_type t using (oid) join pg_attribute a on attrelid = typrelid
             where attnum > 0 and not attisdropped
             order by 1, 2, 3
             """,
-            row -> Map.entry(row.getLong(1), new Label(row.getLong(2), row.getString(3))),
+            row ->
+                Map.entry(
+                    row.getLong(1), new Label(row.getLong(2), row.getString(3), row.getBoolean(4))),
             Sql.oids(types))
         .stream()
         .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
@@ -191,31 +193,14 @@ final class Catalog {
         Sql.oids(columns.stream().map(Column::typeOid).toList()));
   }
 
-  private Map<Long, List<Column>> columns(Connection connection, Collection<Long> tables)
+  /** Returns the columns of each relation that exists, also the dropped ones. */
+  Map<Long, List<Column>> columns(Connection connection, Collection<Long> relations)
       throws SQLException {
     return Sql.list(
             connection,
-            """
-            select attrelid, attnum, attname, atttypid, atttypmod, attgenerated, xmin::text
-            from pg_attribute
-            where attrelid in (select unnest(?::text::oid[])) and attnum > 0 and not attisdropped
-            order by attrelid, attnum
-            """,
-            row ->
-                Map.entry(
-                    row.getLong(1),
-                    new Column(
-                        row.getInt(2),
-                        row.getString(3),
-                        row.getLong(4),
-                        types.codec(connection, (int) row.getLong(4), row.getInt(5)),
-                        switch (row.getString(6)) {
-                          case "s" -> Generation.STORED;
-                          case "v" -> Generation.VIRTUAL;
-                          default -> Generation.NONE;
-                        },
-                        row.getString(7))),
-            Sql.oids(tables))
+            Column.OF_RELATIONS,
+            row -> Map.entry(row.getLong("attrelid"), Column.read(row, connection, types)),
+            Sql.oids(relations))
         .stream()
         .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
   }

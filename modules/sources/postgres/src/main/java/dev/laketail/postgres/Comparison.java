@@ -1,50 +1,149 @@
 package dev.laketail.postgres;
 
+import dev.laketail.core.source.Gap;
+import dev.laketail.postgres.Catalog.Label;
+import dev.laketail.postgres.Column.Generation;
+import dev.laketail.postgres.Shape.Member;
+import dev.laketail.postgres.Signature.Doubt;
 import dev.laketail.postgres.Signature.Part;
+import dev.laketail.postgres.Signature.Sight;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Judges how a table has changed since it was signed.
- *
- * @param now the table as it is, within the scope of {@code was}
- */
-record Comparison(Table table, Signature was, Signature now) {
-  private boolean changed(Part part) {
-    return was.differs(now, part);
+/** Judges whether a table's rows may have changed outside the log since it was signed. */
+final class Comparison {
+  private final Sight sight;
+  private final Table table;
+  private final Signature was;
+
+  /** The table as it is, within the scope of {@code was}. */
+  private final Signature now;
+
+  Comparison(Sight sight, Signature was) {
+    this.sight = sight;
+    this.table = sight.table();
+    this.was = was;
+    this.now = Signature.of(sight, was.scope());
   }
 
-  /** Says why rows may have changed at an unknown moment, if they may. */
-  @Nullable String ofRows(Connection connection) throws SQLException {
-    if (changed(Part.OID)) {
-      return table.name() + " was replaced by another table of that name.";
+  @Nullable Gap gap(Connection connection) throws SQLException {
+    if (changed(Part.MEMBERSHIPS) && !wasRepublished()) {
+      return new Gap(
+          Gap.Kind.LOST,
+          table.name() + " has been out of its publication, or that publication was edited.");
     }
-    if (changed(Part.PARTITIONS)) {
-      return lostPartition();
+    if (!table.columns().stream().allMatch(table::isSentUnlessGenerated)) {
+      return new Gap(
+          Gap.Kind.DETACHED, "The publication leaves out a column of " + table.name() + ".");
     }
-    if (changed(Part.KEYS)) {
+    String reason = ofRows();
+    reason = reason == null ? ofColumns() : reason;
+    reason = reason == null ? ofFiles() : reason;
+    reason = reason == null ? ofNewPartitions(connection) : reason;
+    return reason == null ? null : new Gap(Gap.Kind.UNLOGGED, reason);
+  }
+
+  private boolean changed(Part part) {
+    return was.part(part) != now.part(part);
+  }
+
+  /** Whether the table's own changes explain why it is published differently. */
+  private boolean wasRepublished() {
+    return !table.memberships().isEmpty()
+        && (changed(Part.INSERT_ONLY_LEAVES)
+            || changed(Part.PARTITIONS)
+            || changed(Part.PRIMARY_KEY));
+  }
+
+  private @Nullable String ofRows() {
+    if (changed(Part.PARTITIONS)
+        || !was.visited().stream().allMatch(table::hasLeaf)
+        || grew(Part.VANISHED_PARTITIONS)) {
+      return "A partition of " + table.name() + " was detached, dropped or made unlogged.";
+    }
+    // Under FULL, the log does not show that a table had no key for a while.
+    if (!was.shape().hasKeysOf(now.shape())
+        || changed(Part.MEMBERSHIPS)
+        || (changed(Part.PRIMARY_KEY)
+            && table.leaves().stream().anyMatch(leaf -> leaf.loggedKey().isEmpty()))) {
       return "The key or the replica identity of " + table.name() + " has changed.";
     }
-    if (changed(Part.MEMBERSHIPS)) {
-      return "%s has left its publication or is published differently, as happens when it gains or loses a replica identity."
-          .formatted(table.name());
-    }
-    // After a reset of the statistics, the count starts again from zero.
-    if (changed(Part.UNLOGGED_CHANGES) && now.get(Part.UNLOGGED_CHANGES) > 0) {
+    if (grew(Part.UNLOGGED_CHANGES)) {
       return "Rows of %s were updated or deleted, and the log carries only its inserts until it has a primary key or REPLICA IDENTITY FULL."
           .formatted(table.name());
     }
-    if (wasRewritten()) {
-      return "ALTER TABLE has rewritten the values of " + table.name() + ".";
+    return null;
+  }
+
+  /** These parts start again from zero, after a reset of the statistics or a restart. */
+  private boolean grew(Part part) {
+    return changed(part) && now.part(part) != 0;
+  }
+
+  private @Nullable String ofColumns() {
+    for (Column column : table.columns()) {
+      Member old = was.shape().find(column.number());
+      String reason =
+          old == null || column.number() > was.scope().lastColumn()
+              ? ofNewColumn(column, old != null)
+              : ofOldColumn(column, old);
+      if (reason != null) {
+        return "The column %s of %s %s.".formatted(column.name(), table.name(), reason);
+      }
     }
+    return was.doubt() == Doubt.NONE
+        ? null
+        : "The log did not tell for certain which columns or rows of %s some changes were of."
+            .formatted(table.name());
+  }
+
+  /**
+   * A constant default is noted in the catalog until new files are written; any other is in them.
+   */
+  private @Nullable String ofNewColumn(Column column, boolean logged) {
+    if (column.generation() != Generation.NONE
+        || table.leaves().stream().anyMatch(leaf -> leaf.filledColumns().contains(column.name()))) {
+      return "was added with a value for the existing rows";
+    }
+    if (changed(Part.FILES) || hasOnlyNewPartitions()) {
+      return "was added and the table rewritten, which may have given the existing rows a value";
+    }
+    return logged && sight.labelsOf(column).anyMatch(Label::altered)
+        ? "is new, and its type may have been altered since the log showed its first values"
+        : null;
+  }
+
+  private @Nullable String ofOldColumn(Column column, Member old) {
+    if (column.formula() != 0 && column.formula() != old.formula()) {
+      return "is generated by another expression";
+    }
+    if (Objects.requireNonNull(now.shape().find(column.number())).printing() != old.printing()) {
+      return "has another type, or its type has a renamed enum label or other fields";
+    }
+    // TRUNCATE, VACUUM FULL and CLUSTER also make new files, but they keep the TOAST table.
+    boolean newFiles =
+        changed(Part.FILES)
+            && (changed(Part.TOAST_TABLES)
+                || table.leaves().stream().anyMatch(leaf -> leaf.toastOid() == 0));
+    return column.version() != old.version() && (newFiles || hasOnlyNewPartitions())
+        ? "may have had its values rewritten by ALTER TABLE"
+        : null;
+  }
+
+  /** Then no file was signed, and none shows a rewrite. */
+  private boolean hasOnlyNewPartitions() {
+    return was.scope().leaves().isEmpty() && !table.leaves().isEmpty();
+  }
+
+  private @Nullable String ofFiles() {
     // Only a table that a publication names is kept from being made unlogged.
     if (changed(Part.FILES)
         && changed(Part.TOAST_TABLES)
-        && !changed(Part.COLUMNS)
-        && !columnsAdded()
         && table.leaves().stream().anyMatch(leaf -> table.publications().naming(leaf).isEmpty())) {
       return table.name() + " was rebuilt in a way that may mean it was unlogged for a while.";
     }
@@ -52,49 +151,15 @@ record Comparison(Table table, Signature was, Signature now) {
       return "A partition of %s was truncated or rewritten, which publish_via_partition_root keeps out of the log."
           .formatted(table.name());
     }
-    if (changed(Part.LABELS) && !changed(Part.COLUMNS)) {
-      return "A type that %s uses has a renamed enum label or other fields."
-          .formatted(table.name());
-    }
-    return ofNewPartitions(connection);
-  }
-
-  String lostPartition() {
-    return "A partition of " + table.name() + " was detached, dropped or made unlogged.";
-  }
-
-  @Nullable String ofColumns() {
-    if (changed(Part.COLUMNS)) {
-      return "A column of " + table.name() + " was dropped, renamed or given another type.";
-    }
-    return columnsAdded() ? "A column was added to " + table.name() + "." : null;
-  }
-
-  /** Whether every row that the log has with the old columns came before those columns changed. */
-  boolean logShowsNewColumns() {
-    return !changed(Part.COLUMNS)
-        || (changed(Part.LAYOUT) && !columnsAdded() && !changed(Part.LABELS));
-  }
-
-  private boolean columnsAdded() {
-    return table.columns().stream().anyMatch(c -> c.number() > was.scope().lastColumn());
-  }
-
-  /**
-   * TRUNCATE, VACUUM FULL and CLUSTER also make new files, but they write no column's definition
-   * and keep the TOAST table.
-   */
-  private boolean wasRewritten() {
-    return changed(Part.FILES)
-        && changed(Part.COLUMN_VERSIONS)
-        && (changed(Part.TOAST_TABLES) || table.leaves().stream().anyMatch(l -> l.toastOid() == 0));
+    return null;
   }
 
   private @Nullable String ofNewPartitions(Connection connection) throws SQLException {
     Publications publications = table.publications();
+    Set<Long> signed = Set.copyOf(was.scope().leaves());
     List<Relation> unseen =
         table.leaves().stream()
-            .filter(leaf -> !was.scope().leaves().contains(leaf.oid()))
+            .filter(leaf -> !signed.contains(leaf.oid()))
             .filter(
                 leaf ->
                     !leaf.bornAttached()
@@ -106,10 +171,7 @@ record Comparison(Table table, Signature was, Signature now) {
     }
     Map<Long, Long> bytes = Catalog.heapBytes(connection, unseen);
     for (Relation leaf : unseen) {
-      if (publications.covering(leaf).isEmpty()) {
-        return "The new partition %s of %s is not published.".formatted(leaf.name(), table.name());
-      }
-      if (bytes.getOrDefault(leaf.oid(), 0L) > 0) {
+      if (bytes.getOrDefault(leaf.oid(), 0L) > 0 || was.visited().contains(leaf.oid())) {
         return "The new partition %s of %s has rows that may be from before it was attached or fully published."
             .formatted(leaf.name(), table.name());
       }

@@ -21,17 +21,17 @@ final class Copier {
 
   private final Connections connections;
   private final Catalog catalog;
-  private final Owners owners;
+  private final CopiedLeaves copied;
   private final Duration slotWait;
 
   private interface Read {
     void run(Connection connection) throws SQLException;
   }
 
-  Copier(Connections connections, Catalog catalog, Owners owners, Duration slotWait) {
+  Copier(Connections connections, Catalog catalog, CopiedLeaves copied, Duration slotWait) {
     this.connections = connections;
     this.catalog = catalog;
-    this.owners = owners;
+    this.copied = copied;
     this.slotWait = slotWait;
   }
 
@@ -145,7 +145,7 @@ final class Copier {
       TableReader reader, TableName table, Relation leaf, String condition, RowSink sink)
       throws SQLException {
     if (leaf.oid() != leaf.rootOid()) {
-      owners.deliver(table, leaf.oid());
+      copied.add(table, leaf.oid());
     }
     reader.readLeaf(leaf, condition, sink);
   }

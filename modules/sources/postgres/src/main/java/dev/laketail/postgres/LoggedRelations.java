@@ -1,96 +1,244 @@
 package dev.laketail.postgres;
 
-import dev.laketail.core.TableName;
-import dev.laketail.postgres.LoggedRelation.Description;
-import dev.laketail.postgres.LoggedRelation.Field;
-import dev.laketail.postgres.Owners.Owner;
+import dev.laketail.core.Op;
+import dev.laketail.core.source.Gap;
+import dev.laketail.core.source.LogListener;
+import dev.laketail.postgres.FollowedTables.Entry;
+import dev.laketail.postgres.Lineage.Sent;
+import dev.laketail.postgres.Signature.Doubt;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The relations that one stream has been told about. */
+/**
+ * Binds each relation that a stream is told about to a followed table and its columns, and signs
+ * the table wherever the log shows another shape.
+ */
+@SuppressWarnings("ReferenceEquality") // Runs for each row, and what is unchanged is reused.
 final class LoggedRelations {
-  private record Attribute(boolean identifies, String name, int typeOid, int typmod) {}
+  /** The transaction that is being read. */
+  record Transaction(long order, long xid, LogListener listener) {}
+
+  /** What has been worked out about a relation since its last message. */
+  private static final class Known {
+    private final RelationMessage message;
+
+    /** The table that it is or belongs to now; zero if it is gone, and null before looking. */
+    private @Nullable Long root;
+
+    private @Nullable Entry table;
+
+    /** The table holds for these followed tables, and for transactions up to this order. */
+    private long generation = -1;
+
+    private long routedThrough;
+
+    /** Kept only if it rests on no guess. */
+    private @Nullable Tracing tracing;
+
+    /** The signature for which the rest holds. */
+    private @Nullable Signature signature;
+
+    private @Nullable Binding binding;
+    private boolean takesOnlyInserts;
+
+    private Known(RelationMessage message) {
+      this.message = message;
+    }
+  }
 
   private final Connections connections;
   private final Catalog catalog;
-  private final Owners owners;
   private final Publications.Choice choice;
-  private final Map<Long, LoggedRelation> byOid = new HashMap<>();
+  private final Duration patience;
+  private final FollowedTables tables;
+  private final Outbox outbox;
+  private final Map<Long, Known> byOid = new HashMap<>();
+  private long generation;
 
   LoggedRelations(
-      Connections connections, Catalog catalog, Owners owners, Publications.Choice choice) {
-    this.choice = choice;
+      Connections connections,
+      Catalog catalog,
+      Publications.Choice choice,
+      int epoch,
+      Duration patience) {
     this.connections = connections;
     this.catalog = catalog;
-    this.owners = owners;
+    this.choice = choice;
+    this.patience = patience;
+    tables = new FollowedTables(epoch);
+    outbox = new Outbox(connections);
   }
 
-  /** Reads a Relation message. */
+  Outbox outbox() {
+    return outbox;
+  }
+
+  /** Even a message like the last may be of other columns, if one was dropped and added again. */
   void describe(Wire wire) throws IOException {
-    long oid = wire.readUnsignedInt();
-    TableName name = new TableName(wire.readString(), wire.readString());
-    boolean wholeOldRows = wire.readTag() == 'f';
-    List<Attribute> attributes = new ArrayList<>();
-    for (int left = wire.readShort(); left > 0; left--) {
-      attributes.add(
-          new Attribute(wire.readTag() == 1, wire.readString(), wire.readInt(), wire.readInt()));
+    RelationMessage message = RelationMessage.read(wire, connections, catalog.types());
+    byOid.put(message.oid(), new Known(message));
+  }
+
+  /** Returns null if no table takes this transaction's changes of the relation. */
+  @Nullable Entry tableOf(long oid, Transaction transaction) {
+    return route(known(oid), transaction);
+  }
+
+  /** Returns null if the change is to be left out. */
+  @Nullable Binding bind(long oid, Op op, Transaction transaction) {
+    Known known = known(oid);
+    Entry table = route(known, transaction);
+    if (table == null) {
+      return null;
     }
-    List<Field> fields =
-        connections.call(
+    if (known.signature != table.signature || (known.takesOnlyInserts && op != Op.INSERT)) {
+      outbox.flush();
+      known.binding = bindAnew(known, table, op, transaction);
+      known.signature = table.signature;
+    }
+    return known.binding;
+  }
+
+  private Known known(long oid) {
+    return Objects.requireNonNull(byOid.get(oid), "undescribed relation");
+  }
+
+  private @Nullable Entry route(Known known, Transaction transaction) {
+    generation += tables.refresh(transaction.listener()) ? 1 : 0;
+    if (known.generation == generation && transaction.order() <= known.routedThrough) {
+      return known.table;
+    }
+    long oid = known.message.oid();
+    if (known.root == null) {
+      known.root =
+          connections.call(
+              connection -> {
+                OpenTransactions.awaitAlteration(connection, oid, transaction.xid(), patience);
+                return Catalog.rootOf(connection, oid);
+              });
+    }
+    long root = known.root;
+    List<Entry> claims =
+        Stream.concat(
+                tables.claiming(root).stream().filter(each -> each.signature.oid() == root),
+                tables.claiming(oid).stream())
+            .distinct()
+            .toList();
+    known.generation = generation;
+    known.routedThrough =
+        claims.stream()
+            .mapToLong(each -> each.followed.order())
+            .filter(order -> order >= transaction.order())
+            .min()
+            .orElse(Long.MAX_VALUE);
+    List<Entry> due =
+        claims.stream()
+            .filter(each -> each.followed.order() < transaction.order())
+            .sorted(
+                Comparator.<Entry, Boolean>comparing(each -> each.signature.oid() != root)
+                    .thenComparing(each -> -each.followed.order()))
+            .toList();
+    Entry table = due.isEmpty() ? null : due.get(0);
+    for (Entry other : due) {
+      if (other != table && other.signature.oid() == oid) {
+        String reason = "%s was renamed or made a partition.";
+        outbox.gap(other.name, Gap.Kind.DETACHED, reason, transaction.listener());
+      }
+    }
+    if (table == null
+        || known.table == null
+        || !table.name.equals(known.table.name)
+        || table.signature.oid() != known.table.signature.oid()) {
+      known.tracing = null;
+    }
+    known.table = table;
+    return table;
+  }
+
+  private @Nullable Binding bindAnew(Known known, Entry table, Op op, Transaction transaction) {
+    Signature signature = table.signature;
+    long oid = known.message.oid();
+    Tracing tracing = known.tracing == null ? trace(known, signature, transaction) : known.tracing;
+    boolean certain = tracing != null && tracing.certain() && signature.doubt() != Doubt.GUESSED;
+    known.takesOnlyInserts = false;
+    if (tracing == null || (!certain && table.followed.guarded())) {
+      doubt(table, Doubt.SKIPPED, "columns", transaction);
+      return null;
+    }
+    known.tracing = certain ? tracing : null;
+    // The audit reports a table that is gone.
+    if (!certain && !tracing.catalog().isEmpty()) {
+      doubt(table, Doubt.GUESSED, "columns", transaction);
+    }
+    Shape shape =
+        LoggedKeys.place(
+            tracing,
+            tracing.shapeAfter(signature.shape(), transaction.xid()),
+            !signature.scope().leaves().equals(List.of(signature.oid())),
+            op,
+            () -> connections.call(connection -> lookUp(connection, table)));
+    table.sign(table.signature.following(oid, shape), transaction.listener());
+    known.takesOnlyInserts = !LoggedKeys.namesRows(tracing, shape);
+    if (known.takesOnlyInserts && op != Op.INSERT) {
+      known.takesOnlyInserts = false;
+      doubt(table, Doubt.SKIPPED, "rows", transaction);
+      return null;
+    }
+    return new Binding(table.name, shape, table.columns, tracing, transaction.xid());
+  }
+
+  /** The signature has the audit report another gap, where the doubt ends. */
+  private void doubt(Entry table, Doubt doubt, String what, Transaction transaction) {
+    if (table.signature.doubt() == Doubt.NONE) {
+      String reason =
+          "%s was altered so that the log does not tell for certain which "
+              + what
+              + " its changes are of.";
+      outbox.gap(table.name, Gap.Kind.UNLOGGED, reason, transaction.listener());
+    }
+    table.sign(table.signature.doubting(doubt), transaction.listener());
+  }
+
+  private @Nullable Tracing trace(Known known, Signature signature, Transaction transaction) {
+    long oid = known.message.oid();
+    boolean attached = oid == signature.oid() || Objects.equals(known.root, signature.oid());
+    return connections
+        .call(
             connection -> {
-              List<Field> typed = new ArrayList<>();
-              for (Attribute sent : attributes) {
-                typed.add(
-                    new Field(
-                        sent.name(),
-                        catalog.types().codec(connection, sent.typeOid(), sent.typmod()),
-                        sent.identifies()));
-              }
-              return typed;
-            });
-    Description description = new Description(oid, name, wholeOldRows, fields);
-    LoggedRelation known = byOid.get(oid);
-    if (known == null || !known.description().equals(description)) {
-      bind(description);
-    }
+              Sent published = choice.own() ? Sent.ALWAYS : Sent.PERHAPS;
+              Sent stored = Sql.majorVersion(connection) >= 18 ? published : Sent.NEVER;
+              return Optional.ofNullable(
+                  Tracing.of(
+                      connection,
+                      catalog,
+                      known.message,
+                      signature,
+                      attached,
+                      stored,
+                      transaction.xid()));
+            })
+        .orElse(null);
   }
 
-  LoggedRelation get(Long oid) {
-    LoggedRelation relation = Objects.requireNonNull(byOid.get(oid), "undescribed relation");
-    return isCurrent(relation.owner(), oid) ? relation : bind(relation.description());
-  }
-
-  @SuppressWarnings("ReferenceEquality") // Runs for each row, and an unchanged owner is reused.
-  private boolean isCurrent(Owner owner, Long oid) {
-    return owner == owners.of(oid);
-  }
-
-  private LoggedRelation bind(Description description) {
-    long oid = description.oid();
-    Owner owner = owners.of(oid);
-    if (owner == null) {
-      connections
-          .call(connection -> Catalog.atOneMoment(connection, same -> lookUp(same, oid)))
-          .values()
-          .forEach(owners::assign);
-      owner = owners.assignDropped(oid, description.name());
-    }
-    if (owner.rootOid() != oid && owner.leaves().contains(oid)) {
-      owners.deliver(owner.name(), oid);
-    }
-    LoggedRelation relation = new LoggedRelation(description, owner);
-    byOid.put(oid, relation);
-    return relation;
-  }
-
-  private Map<TableName, Table> lookUp(Connection connection, long oid) throws SQLException {
-    return catalog.tables(
-        connection, Catalog.rootOf(connection, oid), new Publications(connection, choice));
+  private Optional<Table> lookUp(Connection connection, Entry table) throws SQLException {
+    return Catalog.atOneMoment(
+        connection,
+        same ->
+            catalog
+                .tables(same, List.of(table.name), new Publications(same, choice))
+                .values()
+                .stream()
+                .filter(found -> found.root().oid() == table.signature.oid())
+                .findAny());
   }
 }

@@ -3,6 +3,7 @@ package dev.laketail.postgres;
 import dev.laketail.core.LaketailException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -52,6 +53,37 @@ final class OpenTransactions {
     }
   }
 
+  /**
+   * Waits until queries see what a transaction in the log has done to a relation's definition. The
+   * log has a commit before they do, and for longer if a synchronous standby is slow.
+   */
+  static void awaitAlteration(Connection connection, long relation, long xid, Duration patience)
+      throws SQLException {
+    String locks =
+        """
+        select virtualtransaction from pg_locks where granted
+        group by 1
+        having bool_or(transactionid::text = ? and mode = 'ExclusiveLock')
+           and bool_or(relation = ?::oid and mode = 'AccessExclusiveLock')
+        """;
+    long waitedMillis = 0;
+    while (!Sql.strings(connection, locks, Long.toString(xid), relation).isEmpty()) {
+      if (waitedMillis >= patience.toMillis()) {
+        throw new LaketailException(
+            LaketailException.Kind.SOURCE_UNAVAILABLE,
+            "The transaction %d has altered a table and is in the log, but queries do not see it yet. Check the server's synchronous standbys."
+                .formatted(xid));
+      }
+      waitedMillis += pauseAfter(waitedMillis);
+    }
+  }
+
+  private static long pauseAfter(long waitedMillis) {
+    long millis = Math.min(5 + waitedMillis / 2, LONGEST_PAUSE_MILLIS);
+    pause(millis);
+    return millis;
+  }
+
   private static boolean await(Connection connection, Table table, Predicate<Writer> wanted)
       throws SQLException {
     List<Writer> open = writers(connection, table, wanted);
@@ -66,9 +98,7 @@ final class OpenTransactions {
             open.get(0).description());
         reportAtMillis *= 2;
       }
-      long pauseMillis = Math.min(5 + waitedMillis / 2, LONGEST_PAUSE_MILLIS);
-      pause(pauseMillis);
-      waitedMillis += pauseMillis;
+      waitedMillis += pauseAfter(waitedMillis);
       open = writers(connection, table, writer -> awaited.contains(writer.transaction()));
     }
     return !awaited.isEmpty();

@@ -4,14 +4,15 @@ import dev.laketail.core.Op;
 import dev.laketail.core.RowBuilder;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener;
-import dev.laketail.postgres.Owners.Owner;
+import dev.laketail.postgres.Binding.Tuple;
+import dev.laketail.postgres.FollowedTables.Entry;
+import dev.laketail.postgres.LoggedRelations.Transaction;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -23,7 +24,7 @@ final class PgOutputDecoder {
   private final LoggedRelations relations;
   private final boolean checkText;
   private final RowBuilder row = new RowBuilder();
-  private final Set<TableName> gapsInTransaction = new HashSet<>();
+  private final Outbox outbox;
   private volatile Place reached;
 
   private boolean inTransaction;
@@ -34,6 +35,7 @@ final class PgOutputDecoder {
 
   PgOutputDecoder(LoggedRelations relations, Place from, boolean checkText) {
     this.relations = relations;
+    this.outbox = relations.outbox();
     this.reached = from;
     this.checkText = checkText;
   }
@@ -47,8 +49,12 @@ final class PgOutputDecoder {
   void advance(long lsn, LogListener listener) {
     if (!inTransaction && lsn > reached.lsn()) {
       reached = reached.at(lsn);
-      listener.reached(reached.position());
+      outbox.reached(reached.position(), listener);
     }
+  }
+
+  void endPoll(LogListener listener) {
+    outbox.endPoll(listener);
   }
 
   void decode(Wire wire, LogListener listener) throws IOException {
@@ -60,7 +66,6 @@ final class PgOutputDecoder {
         xid = wire.readUnsignedInt();
         inTransaction = true;
         announced = false;
-        gapsInTransaction.clear();
       }
       case 'C' -> {
         wire.skip(1 + Long.BYTES); // Flags and the commit LSN come before the end LSN.
@@ -80,71 +85,64 @@ final class PgOutputDecoder {
 
   /** An old row is marked K (identity only) or O (whole), and a new row N. */
   private void change(Op op, Wire wire, LogListener listener) throws IOException {
-    LoggedRelation relation = relations.get(wire.readUnsignedInt());
-    TableName table = relation.owner().name();
-    announce(listener);
-    byte[] before = null;
-    byte[] after = null;
+    Binding binding = relations.bind(wire.readUnsignedInt(), op, announce(listener));
+    if (binding == null) {
+      return;
+    }
+    Tuple before = null;
+    Tuple after = null;
     try {
       char mark = wire.readTag();
       if (mark != 'N') {
-        before = relation.readRow(wire, row, mark == 'K', checkText);
+        before = binding.read(wire, row, mark == 'K', checkText);
         mark = op == Op.UPDATE ? wire.readTag() : mark;
       }
       if (mark == 'N') {
-        after = relation.readRow(wire, row, false, checkText);
+        after = binding.read(wire, row, false, checkText);
       }
     } catch (CharacterCodingException e) {
       row.clear();
-      gap(table, "A row of %s holds text that is not UTF-8.", listener);
+      String reason = "A row of %s holds text that is not UTF-8.";
+      outbox.gap(binding.table(), Gap.Kind.UNLOGGED, reason, listener);
       return;
     }
-    if (op != Op.INSERT && !relation.namesRows()) {
-      gap(table, "Rows of %s were changed while it had another replica identity.", listener);
-    }
-    listener.change(table, relation.columns(), op, before, after);
+    outbox.change(binding, op, before, after, listener);
   }
 
   private void truncate(Wire wire, LogListener listener) throws IOException {
     int count = wire.readInt();
     wire.skip(1); // CASCADE and RESTART IDENTITY.
-    List<Long> oids = new ArrayList<>();
+    Set<Long> emptied = new HashSet<>();
+    Map<TableName, Entry> tables = new LinkedHashMap<>();
     for (int i = 0; i < count; i++) {
-      oids.add(wire.readUnsignedInt());
+      long oid = wire.readUnsignedInt();
+      emptied.add(oid);
+      Entry table = relations.tableOf(oid, announce(listener));
+      if (table != null) {
+        tables.put(table.name, table);
+      }
     }
-    Map<TableName, LoggedRelation> tables = new LinkedHashMap<>();
-    for (Long oid : oids) {
-      LoggedRelation relation = relations.get(oid);
-      tables.put(relation.owner().name(), relation);
-    }
-    announce(listener);
-    Set<Long> emptied = Set.copyOf(oids);
-    for (LoggedRelation relation : tables.values()) {
-      Owner owner = relation.owner();
-      if (emptied.contains(owner.rootOid()) || emptied.containsAll(owner.leaves())) {
-        listener.change(owner.name(), relation.columns(), Op.TRUNCATE, null, null);
+    outbox.flush();
+    for (Entry table : tables.values()) {
+      if (emptied.contains(table.signature.oid())
+          || emptied.containsAll(table.signature.leaves())) {
+        listener.change(table.name, table.columns, Op.TRUNCATE, null, null);
       } else {
-        gap(owner.name(), "Some but not all partitions of %s were truncated.", listener);
+        String reason = "Some but not all partitions of %s were truncated.";
+        outbox.gap(table.name, Gap.Kind.UNLOGGED, reason, listener);
       }
     }
   }
 
-  private void gap(TableName table, String reason, LogListener listener) {
-    if (gapsInTransaction.add(table)) {
-      listener.gap(table, reason.replace("%s", table.toString()));
-    }
-  }
-
   /** Waits for the first change, because servers before 15 also send empty transactions. */
-  private void announce(LogListener listener) {
+  private Transaction announce(LogListener listener) {
+    long order = reached.at(commitLsn + 1).order();
     if (!announced) {
       announced = true;
       StringBuilder position = Place.appendLsn(new StringBuilder(40).append("lsn="), commitLsn);
-      listener.begin(
-          new Stamp(
-              reached.at(commitLsn + 1).order(),
-              commitMicros,
-              position.append(" xid=").append(xid).toString()));
+      position.append(" xid=").append(xid);
+      outbox.begin(new Stamp(order, commitMicros, position.toString()), listener);
     }
+    return new Transaction(order, xid, listener);
   }
 }

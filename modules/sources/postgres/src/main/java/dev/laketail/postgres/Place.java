@@ -12,12 +12,13 @@ import org.postgresql.replication.LogSequenceNumber;
  *
  * <p>Order bits: [0][epoch: 9][LSN: 54].
  */
-record Place(long lsn, String system, int timeline, int epoch) {
+record Place(long lsn, String system, int timeline, int epoch, String database) {
   private static final int LSN_BITS = 54;
   private static final int EPOCHS = 1 << (Long.SIZE - 1 - LSN_BITS);
   private static final Pattern TOKEN =
       Pattern.compile(
-          "lsn=(\\p{XDigit}+/\\p{XDigit}+) system=(-?\\d+) timeline=(\\d+) epoch=(\\d+)");
+          "lsn=(\\p{XDigit}+/\\p{XDigit}+) system=(-?\\d+) timeline=(\\d+) epoch=(\\d+) database=(.*)",
+          Pattern.DOTALL);
 
   Place {
     if (lsn >>> LSN_BITS != 0 || epoch >= EPOCHS) {
@@ -39,7 +40,8 @@ record Place(long lsn, String system, int timeline, int epoch) {
         parse(token.group(1)),
         token.group(2),
         Integer.parseInt(token.group(3)),
-        Integer.parseInt(token.group(4)));
+        Integer.parseInt(token.group(4)),
+        token.group(5));
   }
 
   static long parse(String lsn) {
@@ -62,11 +64,11 @@ record Place(long lsn, String system, int timeline, int epoch) {
   }
 
   Place at(long otherLsn) {
-    return new Place(otherLsn, system, timeline, epoch);
+    return new Place(otherLsn, system, timeline, epoch, database);
   }
 
   Place inEpoch(int otherEpoch) {
-    return new Place(lsn, system, timeline, otherEpoch);
+    return new Place(lsn, system, timeline, otherEpoch, database);
   }
 
   long order() {
@@ -76,6 +78,15 @@ record Place(long lsn, String system, int timeline, int epoch) {
   Position position() {
     return new Position(
         order(),
-        "lsn=" + format(lsn) + " system=" + system + " timeline=" + timeline + " epoch=" + epoch);
+        "lsn="
+            + format(lsn)
+            + " system="
+            + system
+            + " timeline="
+            + timeline
+            + " epoch="
+            + epoch
+            + " database="
+            + database);
   }
 }

@@ -29,7 +29,6 @@ public final class PostgresSource implements Source {
   private final Duration patience;
   private final Connections connections;
   private final Catalog catalog = new Catalog();
-  private final Owners owners = new Owners();
   private final PublicationChooser chooser;
   private final Surveyor surveyor;
   private final Attacher attacher;
@@ -43,8 +42,9 @@ public final class PostgresSource implements Source {
     chooser = new PublicationChooser(publication, catalog);
     surveyor = new Surveyor(connections, catalog, chooser);
     attacher = new Attacher(connections, chooser, patience);
-    auditor = new Auditor(catalog, chooser, owners);
-    copier = new Copier(connections, catalog, owners, patience);
+    CopiedLeaves copied = new CopiedLeaves();
+    auditor = new Auditor(catalog, chooser, copied);
+    copier = new Copier(connections, catalog, copied, patience);
   }
 
   public static boolean accepts(String url) {
@@ -75,7 +75,15 @@ public final class PostgresSource implements Source {
 
   @Override
   public boolean isSourceOf(String lakeId, Position stored) {
-    return retention(lakeId, stored) != null;
+    String database = Place.of(stored).database();
+    return connections.call(
+        connection -> {
+          // The slot stays with a database that is renamed.
+          Slot slot = Slot.find(connection, lakeId);
+          return slot == null
+              ? Sql.strings(connection, "select current_database()").contains(database)
+              : slot.inThisDatabase();
+        });
   }
 
   @Override
@@ -106,7 +114,6 @@ public final class PostgresSource implements Source {
                   replication ->
                       attacher.attach(connection, replication, lakeId, tables, place, further));
           attached = Place.of(attachment.start());
-          auditor.recognize(connection, lakeId, tables);
           return attachment;
         });
   }
@@ -115,23 +122,28 @@ public final class PostgresSource implements Source {
   public Map<TableName, Signed> follow(String lakeId, List<TableName> tables) {
     return tables.isEmpty()
         ? Map.of()
-        : connections.call(connection -> auditor.follow(connection, lakeId, tables, this::head));
+        : connections.call(
+            connection -> auditor.follow(connection, lakeId, tables, attachedOrThrow()));
+  }
+
+  @Override
+  public Map<TableName, Rejoined> rejoin(String lakeId, Map<TableName, String> signatures) {
+    return signatures.isEmpty()
+        ? Map.of()
+        : connections.call(
+            connection -> auditor.rejoin(connection, lakeId, signatures, attachedOrThrow()));
   }
 
   @Override
   public Map<TableName, Drift> audit(String lakeId, Map<TableName, String> signatures) {
     return connections.call(
-        connection ->
-            auditor.audit(
-                connection,
-                lakeId,
-                signatures,
-                same -> attached == null ? 0L : head(same).order()));
+        connection -> auditor.audit(connection, lakeId, signatures, attachedOrThrow()));
   }
 
   @Override
   public Set<TableName> withMovedColumns(Map<TableName, String> signatures) {
-    return connections.call(connection -> auditor.withMovedColumns(connection, signatures));
+    return connections.call(
+        connection -> auditor.withMovedColumns(connection, signatures, attached));
   }
 
   @Override
@@ -225,7 +237,7 @@ public final class PostgresSource implements Source {
         new ReplicationStream(
             connections,
             replication,
-            new LoggedRelations(connections, catalog, owners, publications),
+            new LoggedRelations(connections, catalog, publications, from.epoch(), patience),
             server.at(from.lsn()).inEpoch(from.epoch()),
             patience,
             attacher::giveUpSlot);

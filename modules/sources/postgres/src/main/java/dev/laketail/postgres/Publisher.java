@@ -50,6 +50,9 @@ final class Publisher {
 
   /** Runs statements as one transaction, unless a lock or a privilege stands in their way. */
   static void attempt(Connection connection, List<String> statements) throws SQLException {
+    if (statements.isEmpty()) {
+      return;
+    }
     try {
       Sql.execute(connection, String.join("\n", statements));
     } catch (SQLException e) {

@@ -12,6 +12,8 @@ import java.util.List;
  * @param schemas the oids of their schemas
  * @param attachments the transactions that attached each of them to its parent
  * @param bornAttached whether it has been a partition of the root since it was made
+ * @param lastColumn the highest number given to a column, also to one that is gone
+ * @param filledColumns those whose default, when they were added, stands in for older rows
  * @param primaryKey empty if there is none
  * @param identityIndex the columns of the index of REPLICA IDENTITY USING INDEX, if any
  * @param rowsChanged the updates and deletes that the statistics have counted
@@ -25,7 +27,11 @@ record Relation(
     boolean bornAttached,
     boolean partitioned,
     boolean logged,
+    int lastColumn,
+    List<String> columns,
+    List<String> filledColumns,
     char replicaIdentity,
+    long primaryKeyOid,
     List<String> primaryKey,
     boolean keyDeferrable,
     List<String> identityIndex,
@@ -71,7 +77,13 @@ record Relation(
         where ?::int8 = 0
            or i.inhrelid = any (array(select relid::oid from pg_partition_ancestors(?::oid))))
       select c.oid, n.nspname, c.relname, lineage, schemas, attachments, born, c.relkind,
-             c.relkind <> 'f' and c.relpersistence = 'p' as logged, c.relreplident,
+             c.relkind <> 'f' and c.relpersistence = 'p' as logged, c.relreplident, c.relnatts,
+             array(select attname::text from pg_attribute
+                   where attrelid = c.oid and attnum > 0 and not attisdropped
+                   order by attnum) as columns,
+             array(select attname::text from pg_attribute
+                   where attrelid = c.oid and attnum > 0 and atthasmissing) as filled,
+             (select oid from pg_constraint where conrelid = c.oid and contype = 'p') as key_oid,
              array(%s and i.indisprimary order by k.place) as primary_key,
              exists (select from pg_index
                      where indrelid = c.oid and indisprimary and not indimmediate) as deferrable_key,
@@ -103,7 +115,11 @@ record Relation(
         row.getBoolean("born"),
         row.getString("relkind").equals("p"),
         row.getBoolean("logged"),
+        row.getInt("relnatts"),
+        List.of((String[]) row.getArray("columns").getArray()),
+        List.of((String[]) row.getArray("filled").getArray()),
         row.getString("relreplident").charAt(0),
+        row.getLong("key_oid"),
         List.of((String[]) row.getArray("primary_key").getArray()),
         row.getBoolean("deferrable_key"),
         List.of((String[]) row.getArray("identity_index").getArray()),

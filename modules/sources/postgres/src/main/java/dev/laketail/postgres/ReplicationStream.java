@@ -104,6 +104,7 @@ final class ReplicationStream implements LogStream {
         do {
           receive(listener);
         } while (hasBuffered() && wire.consumed() < limit);
+        decoder.endPoll(listener);
       } else {
         noteSilence();
       }

@@ -20,7 +20,8 @@ final class ServerLog {
                 Place.parse(row.getString("xlogpos")),
                 row.getString("systemid"),
                 row.getInt("timeline"),
-                0));
+                0,
+                row.getString("dbname")));
   }
 
   /** Returns whether this server's log is the one that leads up to a place. */

@@ -3,87 +3,194 @@ package dev.laketail.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.laketail.core.ValueType;
 import dev.laketail.postgres.Catalog.Label;
-import java.util.Arrays;
+import dev.laketail.postgres.Shape.Member;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
-/** A digest of all that can happen to a table without a trace in the log. */
-record Signature(Scope scope, Map<Part, Long> parts) {
+/**
+ * A table's shape, with a digest of all that can happen to it without a trace in the log. A stream
+ * moves the shape on and leaves the rest as it is, so the next audit still finds what the log
+ * lacks.
+ *
+ * @param epoch of the log in which its oid and column numbers hold
+ * @param parts one for each {@link Part}
+ * @param orders the columns of each partition that has them in another order than the root
+ * @param visited the partitions outside the scope whose changes a stream has passed on
+ */
+record Signature(
+    int epoch,
+    long oid,
+    Shape shape,
+    Scope scope,
+    List<Long> parts,
+    Map<Long, List<Integer>> orders,
+    List<Long> visited,
+    Doubt doubt) {
+
   /** The signature of a table that is missing or writes no log. */
   static final String ABSENT = "absent";
 
+  private static final ObjectMapper JSON = withoutFieldNames();
+
   /**
-   * The columns, enum labels and leaves that a signature covers. Signing a table again within its
-   * old scope tells what has changed from what has been added.
+   * The columns, enum labels and leaves that the catalog had. Signing a table again within its old
+   * scope tells what has changed from what has been added.
    */
-  record Scope(long lastColumn, long lastLabel, Set<Long> leaves) {}
+  record Scope(int lastColumn, long lastLabel, List<Long> leaves) {}
+
+  /** What a stream has done, since the last audit, with changes whose columns were uncertain. */
+  enum Doubt {
+    NONE,
+    SKIPPED,
+    GUESSED
+  }
 
   /** The parts, in the order in which they are stored. */
   enum Part {
-    OID,
-    /** The updates and deletes of the leaves that publish none. */
+    /** The leaves that publish no updates and deletes. */
+    INSERT_ONLY_LEAVES,
+    /** The updates and deletes of those leaves. */
     UNLOGGED_CHANGES,
-    COLUMNS,
-    COLUMN_NAMES,
-    /** The columns as the log shows them. */
-    LAYOUT,
-    COLUMN_VERSIONS,
-    LABELS,
-    KEYS,
+    PRIMARY_KEY,
     PARTITIONS,
+    /** The partitions that a copy has read and that no audit has seen; zero if there are none. */
+    VANISHED_PARTITIONS,
     MEMBERSHIPS,
     FILES,
     TOAST_TABLES
   }
 
-  static Signature of(Table table, Map<Long, List<Label>> labels) {
-    Scope whole =
-        new Scope(
-            table.columns().stream().mapToLong(Column::number).max().orElse(0),
-            labels(table.columns(), labels).mapToLong(Label::oid).max().orElse(0),
-            new TreeSet<>(table.leaves().stream().map(Relation::oid).toList()));
-    return of(table, labels, whole);
+  /** What a signature is made from. */
+  record Sight(int epoch, Table table, Map<Long, List<Label>> labels, Set<Long> copiedLeaves) {
+    Stream<Label> labelsOf(Column column) {
+      return labels.getOrDefault(column.typeOid(), List.of()).stream();
+    }
   }
 
-  static Signature of(Table table, Map<Long, List<Label>> labels, Scope scope) {
+  static Signature of(Sight sight) {
+    Table table = sight.table();
+    long lastLabel =
+        table.columns().stream().flatMap(sight::labelsOf).mapToLong(Label::oid).max().orElse(0);
+    List<Long> leaves = table.leaves().stream().map(Relation::oid).toList();
+    return of(sight, new Scope(table.root().lastColumn(), lastLabel, leaves));
+  }
+
+  static Signature of(Sight sight, Scope scope) {
+    Table table = sight.table();
+    Shape shape =
+        new Shape(
+            table.columns().stream().map(column -> member(column, sight, scope)).toList(),
+            table.root().lastColumn(),
+            table.numbers(table.key()),
+            table.numbers(table.identity()));
+    Map<Long, List<Integer>> orders = new TreeMap<>();
+    for (Relation leaf : table.leaves()) {
+      if (!leaf.columns().equals(table.root().columns())) {
+        orders.put(leaf.oid(), table.numbers(leaf.columns()));
+      }
+    }
+    List<Long> parts = List.copyOf(parts(sight, Set.copyOf(scope.leaves())).values());
+    return new Signature(
+        sight.epoch(), table.root().oid(), shape, scope, parts, orders, List.of(), Doubt.NONE);
+  }
+
+  /** Returns null for {@link #ABSENT}. */
+  static @Nullable Signature parse(String text) {
+    try {
+      return text.equals(ABSENT) ? null : JSON.readValue(text, Signature.class);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  String format() {
+    try {
+      return JSON.writeValueAsString(this);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  long part(Part part) {
+    return parts.get(List.of(Part.values()).indexOf(part));
+  }
+
+  boolean signs(Table table, int currentEpoch) {
+    return epoch == currentEpoch && oid == table.root().oid();
+  }
+
+  /** Whether each name that was signed still stands for the same column. */
+  boolean hasColumnNamesOf(Table table) {
+    return table
+        .numbers(shape.columns().stream().map(Member::name).toList())
+        .equals(shape.numbers());
+  }
+
+  /** Returns every relation that may have given rows to the lake. */
+  List<Long> leaves() {
+    return Stream.concat(scope.leaves().stream(), visited.stream()).toList();
+  }
+
+  /** Returns the signature after a stream has passed on a relation's changes in some shape. */
+  Signature following(long relation, Shape next) {
+    List<Long> all =
+        relation == oid || leaves().contains(relation)
+            ? visited
+            : Stream.concat(visited.stream(), Stream.of(relation)).toList();
+    return new Signature(epoch, oid, next, scope, parts, orders, all, doubt);
+  }
+
+  Signature doubting(Doubt more) {
+    Doubt worst = more.compareTo(doubt) > 0 ? more : doubt;
+    return new Signature(epoch, oid, shape, scope, parts, orders, visited, worst);
+  }
+
+  private static Member member(Column column, Sight sight, Scope scope) {
+    // Some types convert with no rewrite and still print differently, as cidr and inet do.
+    long type = column.typeOid() == Oid.VARCHAR ? Oid.TEXT : column.typeOid();
+    List<Label> labels =
+        sight.labelsOf(column).filter(label -> label.oid() <= scope.lastLabel()).toList();
+    return new Member(
+        column.number(),
+        column.name(),
+        column.codec().type(),
+        column.version(),
+        column.formula(),
+        type ^ digest(labels, Label::text));
+  }
+
+  private static Map<Part, Long> parts(Sight sight, Set<Long> scope) {
+    Table table = sight.table();
     Publications publications = table.publications();
-    List<Column> columns =
-        table.columns().stream().filter(c -> c.number() <= scope.lastColumn()).toList();
-    List<Relation> leaves =
-        table.leaves().stream().filter(leaf -> scope.leaves().contains(leaf.oid())).toList();
+    List<Relation> leaves = table.leaves().stream().filter(l -> scope.contains(l.oid())).toList();
+    List<Relation> insertOnly =
+        table.leaves().stream().filter(leaf -> !publications.carriesChanges(leaf)).toList();
     Map<Part, Long> parts = new EnumMap<>(Part.class);
-    parts.put(Part.OID, table.root().oid());
-    parts.put(
-        Part.UNLOGGED_CHANGES,
-        table.leaves().stream()
-            .filter(leaf -> !publications.carriesChanges(leaf))
-            .mapToLong(Relation::rowsChanged)
-            .sum());
-    parts.put(
-        Part.COLUMNS,
-        digest(columns, c -> c.number() + " " + textFormat(c) + " " + layout(table, c)));
-    parts.put(Part.COLUMN_NAMES, digest(columns, c -> c.number() + " " + c.name()));
-    parts.put(Part.LAYOUT, digest(columns, column -> layout(table, column)));
-    parts.put(Part.COLUMN_VERSIONS, digest(columns, Column::version));
-    parts.put(
-        Part.LABELS,
-        digest(
-            labels(columns, labels).filter(label -> label.oid() <= scope.lastLabel()).toList(),
-            Label::text));
-    parts.put(
-        Part.KEYS, digest(List.of(table.key(), table.identity()), key -> numbers(table, key)));
+    parts.put(Part.INSERT_ONLY_LEAVES, digest(insertOnly, Relation::oid));
+    parts.put(Part.UNLOGGED_CHANGES, insertOnly.stream().mapToLong(Relation::rowsChanged).sum());
+    parts.put(Part.PRIMARY_KEY, table.root().primaryKeyOid());
     parts.put(Part.PARTITIONS, digest(leaves, leaf -> leaf.oid() + leaf.attachments()));
+    parts.put(
+        Part.VANISHED_PARTITIONS,
+        digest(
+            sight.copiedLeaves().stream().filter(oid -> !table.hasLeaf(oid)).sorted().toList(),
+            oid -> oid));
     parts.put(
         Part.MEMBERSHIPS,
         digest(
@@ -96,72 +203,24 @@ record Signature(Scope scope, Map<Part, Long> parts) {
             member -> member));
     parts.put(Part.FILES, digest(leaves, Relation::filenode));
     parts.put(Part.TOAST_TABLES, digest(leaves, Relation::toastOid));
-    return new Signature(scope, parts);
+    return parts;
   }
 
-  /** Returns null for {@link #ABSENT}. */
-  static @Nullable Signature parse(String text) {
-    if (text.equals(ABSENT)) {
-      return null;
-    }
-    List<Long> numbers =
-        Arrays.stream(text.split("\\.", -1))
-            .map(number -> Long.parseLong(number, Character.MAX_RADIX))
-            .toList();
-    Map<Part, Long> parts = new EnumMap<>(Part.class);
-    int at = 0;
-    for (Part part : Part.values()) {
-      parts.put(part, numbers.get(at++));
-    }
-    Set<Long> leaves = new TreeSet<>(numbers.subList(at + 2, numbers.size()));
-    return new Signature(new Scope(numbers.get(at), numbers.get(at + 1), leaves), parts);
-  }
-
-  long get(Part part) {
-    return Objects.requireNonNull(parts.get(part));
-  }
-
-  boolean differs(Signature other, Part part) {
-    return get(part) != other.get(part);
-  }
-
-  /** Whether each name that was signed still stands for the same column of the same table. */
-  boolean hasColumnNamesOf(Table table) {
-    Signature now = of(table, Map.of(), scope);
-    return !differs(now, Part.OID) && !differs(now, Part.COLUMN_NAMES);
-  }
-
-  String format() {
-    return Stream.of(parts.values(), List.of(scope.lastColumn(), scope.lastLabel()), scope.leaves())
-        .flatMap(Collection::stream)
-        .map(number -> Long.toString(number, Character.MAX_RADIX))
-        .collect(joining("."));
-  }
-
-  private static Stream<Label> labels(List<Column> columns, Map<Long, List<Label>> labels) {
-    return columns.stream().flatMap(c -> labels.getOrDefault(c.typeOid(), List.of()).stream());
-  }
-
-  /** Some types convert with no rewrite and still print differently, as cidr and inet do. */
-  private static long textFormat(Column column) {
-    return column.typeOid() == Oid.VARCHAR ? Oid.TEXT : column.typeOid();
-  }
-
-  private static String layout(Table table, Column column) {
-    boolean logged = !table.unlogged().contains(column.name());
-    return column.codec().type() + " " + logged + " " + column.name();
-  }
-
-  private static List<Integer> numbers(Table table, List<String> names) {
-    return names.stream()
-        .flatMap(name -> table.columns().stream().filter(column -> column.name().equals(name)))
-        .map(Column::number)
-        .toList();
-  }
-
-  /** Returns 46 bits, which are nine characters. */
-  private static <T> long digest(List<T> items, Function<T, Object> text) {
+  /** Returns 46 bits, or zero for no items. */
+  private static <T> long digest(Collection<T> items, Function<T, Object> text) {
     String joined = items.stream().map(text).map(Object::toString).collect(joining("\0"));
-    return UUID.nameUUIDFromBytes(joined.getBytes(UTF_8)).getMostSignificantBits() >>> 18;
+    return items.isEmpty()
+        ? 0
+        : UUID.nameUUIDFromBytes(joined.getBytes(UTF_8)).getMostSignificantBits() >>> 18;
+  }
+
+  /** A signature is stored with every commit, so it is kept short. */
+  private static ObjectMapper withoutFieldNames() {
+    JsonMapper.Builder builder = JsonMapper.builder();
+    for (Class<?> type : List.of(Shape.class, Member.class, Scope.class, ValueType.class)) {
+      builder.withConfigOverride(
+          type, config -> config.setFormat(JsonFormat.Value.forShape(JsonFormat.Shape.ARRAY)));
+    }
+    return builder.build();
   }
 }

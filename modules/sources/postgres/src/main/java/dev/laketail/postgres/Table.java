@@ -1,6 +1,7 @@
 package dev.laketail.postgres;
 
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.SourceColumn;
 import dev.laketail.core.source.SourceTable;
 import dev.laketail.postgres.Column.Generation;
 import dev.laketail.postgres.Publications.Membership;
@@ -16,6 +17,7 @@ final class Table {
   private final List<Relation> leaves;
   private final List<Column> columns;
   private final Publications publications;
+  private final List<Membership> memberships;
   private final List<String> unlogged;
   private final List<String> identity;
 
@@ -25,6 +27,8 @@ final class Table {
     this.leaves = relations.stream().filter(r -> r.logged() && !r.partitioned()).toList();
     this.columns = columns;
     this.publications = publications;
+    this.memberships =
+        relations.stream().flatMap(r -> publications.covering(r).stream()).distinct().toList();
     this.unlogged = columns.stream().filter(c -> !isLogged(c)).map(Column::name).toList();
     this.identity =
         Stream.of(root.identityIndex(), root.immediateKey())
@@ -76,7 +80,7 @@ final class Table {
   }
 
   List<Membership> memberships() {
-    return relations.stream().flatMap(r -> publications.covering(r).stream()).distinct().toList();
+    return memberships;
   }
 
   /** Whether the log reports this table's partitions as their root. */
@@ -97,15 +101,48 @@ final class Table {
     return !leaf.loggedKey().isEmpty() && Collections.disjoint(leaf.loggedKey(), unlogged);
   }
 
+  /** Whether the publications carry a column, or leave it out only for being generated. */
+  boolean isSentUnlessGenerated(Column column) {
+    return column.generation() != Generation.NONE
+        || memberships().stream().allMatch(member -> member.sends(column));
+  }
+
+  /** Whether a DBA has published some of its partitions and not all. */
+  boolean hasUnpublishedPartition() {
+    return !memberships().isEmpty()
+        && leaves.stream().anyMatch(leaf -> publications.covering(leaf).isEmpty());
+  }
+
+  boolean hasLeaf(long oid) {
+    return leaves.stream().anyMatch(leaf -> leaf.oid() == oid);
+  }
+
+  /** Returns the numbers of those of these columns that exist. */
+  List<Integer> numbers(List<String> names) {
+    return names.stream()
+        .flatMap(name -> columns.stream().filter(column -> column.name().equals(name)))
+        .map(Column::number)
+        .toList();
+  }
+
+  long estimatedRows() {
+    return leaves.stream().mapToLong(Relation::estimatedRows).sum();
+  }
+
   SourceTable describe() {
+    List<SourceColumn> described = columns.stream().map(Column::describe).toList();
+    return describe(name(), described, key(), identity, estimatedRows());
+  }
+
+  /** No column is unlogged to the lake, as the stream has a cell for each generated one. */
+  static SourceTable describe(
+      TableName name,
+      List<SourceColumn> columns,
+      List<String> key,
+      List<String> identity,
+      long estimatedRows) {
     return new SourceTable(
-        name(),
-        name().schema().equals("public"),
-        columns.stream().map(Column::describe).toList(),
-        key(),
-        identity,
-        unlogged,
-        leaves.stream().mapToLong(Relation::estimatedRows).sum());
+        name, name.schema().equals("public"), columns, key, identity, List.of(), estimatedRows);
   }
 
   private boolean logsChangesBy(Relation leaf, List<String> key) {

@@ -79,14 +79,20 @@ final class TableChecks {
     table.relations().stream()
         .filter(relation -> !relation.logged() && !relation.partitioned())
         .forEach(partition -> problems.add(notLogged(name, partition)));
-    if (!table.unlogged().isEmpty()) {
+    String uncomputable =
+        table.columns().stream()
+            .filter(column -> table.unlogged().contains(column.name()) && !column.computable())
+            .map(Column::name)
+            .collect(joining(", "));
+    if (!uncomputable.isEmpty()) {
       problems.add(
           Problem.warning(
               name,
-              "The log does not carry the generated columns of %s (%s)."
-                  .formatted(name, String.join(", ", table.unlogged())),
-              "Exclude them and compute them in your queries; only PostgreSQL 18 publishes such a"
-                  + " column, if it is STORED and publish_generated_columns is stored."));
+              "The log leaves out generated columns of %s (%s) that would run another role's code, so every write has the table read again."
+                  .formatted(name, uncomputable),
+              "Give the functions, operators and types that they use to a superuser or to the role "
+                  + server.role()
+                  + "."));
     }
   }
 
@@ -159,7 +165,7 @@ final class TableChecks {
       problems.add(
           Problem.warning(
               name,
-              "%s is published through its root, which hides a truncated partition, so any TRUNCATE, VACUUM FULL or CLUSTER pauses it."
+              "%s is published through its root, which hides a truncated partition, so any TRUNCATE, VACUUM FULL or CLUSTER has it read again."
                   .formatted(name),
               remedy));
     }
@@ -228,7 +234,7 @@ final class TableChecks {
             ? new Problem(
                 Problem.Severity.WARNING,
                 name,
-                message + ", and an update or delete pauses it.",
+                message + ", and an update or delete has it read again.",
                 remedy,
                 sql)
             : new Problem(

@@ -1,0 +1,204 @@
+package dev.laketail.postgres;
+
+import dev.laketail.postgres.Column.Generation;
+import dev.laketail.postgres.Lineage.Candidate;
+import dev.laketail.postgres.Lineage.Reading;
+import dev.laketail.postgres.Lineage.Sent;
+import dev.laketail.postgres.RelationMessage.Field;
+import dev.laketail.postgres.Shape.Member;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Relation message, traced to the columns of a table.
+ *
+ * @param numbers the column of each field
+ * @param certain whether the message can be read in no other way
+ * @param catalog the table's columns by number, also the dropped ones; none if it is gone
+ * @param formulas for the generated columns that the message lacks and that can be computed
+ */
+record Tracing(
+    RelationMessage message,
+    List<Integer> numbers,
+    boolean certain,
+    Map<Integer, Column> catalog,
+    Map<Integer, Formula> formulas) {
+
+  /**
+   * Returns null if the message fits no columns that the table can have had.
+   *
+   * @param attached whether the relation still is the table or a partition of it
+   * @param storedColumns whether the log has stored generated columns
+   */
+  static @Nullable Tracing of(
+      Connection connection,
+      Catalog catalog,
+      RelationMessage message,
+      Signature signature,
+      boolean attached,
+      Sent storedColumns,
+      long xid)
+      throws SQLException {
+    Map<Long, List<Column>> read =
+        catalog.columns(connection, List.of(signature.oid(), message.oid()));
+    Map<Integer, Column> now = new TreeMap<>();
+    read.getOrDefault(signature.oid(), List.of()).forEach(each -> now.put(each.number(), each));
+    List<Candidate> candidates = candidates(message, signature.shape(), now, storedColumns);
+    List<Column> own = attached ? read.getOrDefault(message.oid(), List.of()) : List.of();
+    boolean ordered =
+        message.oid() == signature.oid() || orderAsPartition(candidates, signature, message, own);
+    Reading reading =
+        Lineage.of(message.columns(), candidates, signature.shape().lastNumber(), xid);
+    if (reading == null) {
+      return null;
+    }
+    Map<String, Integer> fieldsByName = new HashMap<>();
+    for (int field = 0; field < reading.numbers().size(); field++) {
+      Column column = now.get(reading.numbers().get(field));
+      if (column != null) {
+        fieldsByName.put(column.name(), field);
+      }
+    }
+    Map<Integer, Formula> formulas = new HashMap<>();
+    for (Column column : own) {
+      if (column.computable() && !fieldsByName.containsKey(column.name())) {
+        Formula formula = Formula.read(connection, message.oid(), column, fieldsByName);
+        now.values().stream()
+            .filter(root -> formula != null && root.name().equals(column.name()))
+            .forEach(root -> formulas.put(root.number(), formula));
+      }
+    }
+    boolean certain = reading.certain() && ordered && !own.isEmpty();
+    return new Tracing(message, reading.numbers(), certain, now, formulas);
+  }
+
+  /** Returns the shape that the message shows, with the generated columns that it leaves out. */
+  Shape shapeAfter(Shape known, long xid) {
+    int last = Math.max(known.lastNumber(), numbers.stream().max(Integer::compare).orElse(0));
+    Map<Integer, Member> columns = new TreeMap<>();
+    for (Member member : known.columns()) {
+      Column now = catalog.get(member.number());
+      if (member.formula() != 0 && !(now != null && now.dropped() && now.seemsWrittenBy(xid))) {
+        columns.put(member.number(), member);
+      }
+    }
+    for (Column now : catalog.values()) {
+      if (now.number() > known.lastNumber() && now.number() < last && now.formula() != 0) {
+        columns.put(
+            now.number(),
+            new Member(now.number(), now.name(), now.codec().type(), 0, now.formula(), 0));
+      }
+    }
+    for (int i = 0; i < numbers.size(); i++) {
+      int number = numbers.get(i);
+      Field field = message.fields().get(i);
+      Member member = known.find(number);
+      Column now = catalog.get(number);
+      columns.put(
+          number,
+          member == null
+              ? new Member(
+                  number, field.name(), field.codec().type(), 0, now == null ? 0 : now.formula(), 0)
+              : member.as(field.name(), field.codec().type()));
+    }
+    // A name that the message gives to one column has been taken from any other.
+    List<String> sent = message.fields().stream().map(Field::name).toList();
+    columns.replaceAll(
+        (number, member) -> {
+          Column now = catalog.get(number);
+          boolean renamed = !numbers.contains(number) && sent.contains(member.name());
+          return renamed && now != null && !now.dropped()
+              ? member.as(now.name(), member.type())
+              : member;
+        });
+    columns
+        .values()
+        .removeIf(each -> !numbers.contains(each.number()) && sent.contains(each.name()));
+    return new Shape(List.copyOf(columns.values()), last, List.of(), List.of())
+        .withKeys(known.key(), known.identity());
+  }
+
+  /** Returns the columns by which the message names a row, unless it has whole old rows. */
+  List<Integer> identity() {
+    return IntStream.range(0, numbers.size())
+        .filter(field -> message.fields().get(field).identifies())
+        .mapToObj(numbers::get)
+        .sorted()
+        .toList();
+  }
+
+  /** Returns null unless the catalog still has the expression that gave a column its values. */
+  @Nullable Formula formulaOf(Member member, long xid) {
+    Column now = catalog.get(member.number());
+    return now != null && (now.formula() == member.formula() || now.seemsWrittenBy(xid))
+        ? formulas.get(member.number())
+        : null;
+  }
+
+  private static List<Candidate> candidates(
+      RelationMessage message, Shape known, Map<Integer, Column> now, Sent storedColumns) {
+    List<Candidate> candidates = new ArrayList<>();
+    for (Member was : known.columns()) {
+      Column column = now.get(was.number());
+      Sent sent = column == null ? Sent.ALWAYS : sent(column, storedColumns);
+      boolean wasGenerated = was.formula() != 0 && (column == null || column.formula() == 0);
+      candidates.add(new Candidate(was.number(), was, column, wasGenerated ? Sent.PERHAPS : sent));
+    }
+    for (Column column : now.values()) {
+      if (column.number() > known.lastNumber()) {
+        candidates.add(new Candidate(column.number(), null, column, sent(column, storedColumns)));
+      }
+    }
+    if (now.isEmpty()) {
+      // The table is gone, and each name that it was not known to have may be a new column's.
+      List<String> names = known.columns().stream().map(Member::name).toList();
+      int number = known.lastNumber();
+      for (Field field : message.fields()) {
+        if (!names.contains(field.name())) {
+          candidates.add(new Candidate(++number, null, null, Sent.ALWAYS));
+        }
+      }
+    }
+    return candidates;
+  }
+
+  private static Sent sent(Column column, Sent storedColumns) {
+    if (column.generation() == Generation.NONE) {
+      return Sent.ALWAYS;
+    }
+    return column.generation() == Generation.STORED ? storedColumns : Sent.NEVER;
+  }
+
+  /**
+   * Sorts the candidates as a partition has them, and returns whether that order is certain. The
+   * catalog does not say which of its root's columns a dropped one was.
+   */
+  private static boolean orderAsPartition(
+      List<Candidate> candidates, Signature signature, RelationMessage message, List<Column> own) {
+    List<Integer> signed = signature.orders().getOrDefault(message.oid(), List.of());
+    candidates.sort(
+        Comparator.comparing(each -> signed.indexOf(each.number()), Integer::compareUnsigned));
+    List<String> names = own.stream().filter(c -> !c.dropped()).map(Column::name).toList();
+    boolean agrees =
+        candidates.stream().filter(c -> !c.isGone()).map(Tracing::nameNow).toList().equals(names);
+    if (!agrees && !own.isEmpty()) {
+      candidates.sort(
+          Comparator.comparing(each -> names.indexOf(nameNow(each)), Integer::compareUnsigned));
+    }
+    return signature.scope().leaves().contains(message.oid())
+        ? agrees
+        : candidates.stream().noneMatch(Candidate::isGone);
+  }
+
+  private static String nameNow(Candidate candidate) {
+    return candidate.now() == null ? "" : candidate.now().name();
+  }
+}
