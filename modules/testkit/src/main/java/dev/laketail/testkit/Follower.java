@@ -96,6 +96,17 @@ public final class Follower implements LogListener, AutoCloseable {
     return found;
   }
 
+  /** Has every table take the log anew, as one does after a gap has detached it. */
+  public Map<TableName, Source.Rejoined> rejoin() {
+    Map<TableName, Source.Rejoined> found = source.rejoin(lakeId, signatures);
+    found.forEach(
+        (table, each) -> {
+          startOrders.put(table, each.position().order());
+          signed(table, each.signature(), each.definition());
+        });
+    return found;
+  }
+
   /** Ends the stream, and forgets what it told after its last position, as a pipeline does. */
   public void stop() {
     if (stream != null) {

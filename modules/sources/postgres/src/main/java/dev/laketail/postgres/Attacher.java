@@ -9,7 +9,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -56,13 +58,24 @@ final class Attacher {
       sameLog &= ServerLog.contains(replication, server, place);
     }
     String reason = whyUnusable(Slot.nameFor(lakeId), slot, sameLog, publications);
+    Gap.Kind kind = sameLog ? Gap.Kind.LOST : Gap.Kind.FOREIGN;
+    int epoch = stored == null ? 0 : stored.epoch() + (sameLog ? 0 : 1);
+    // The earliest place from which some table needs the log.
+    Place needed =
+        stored == null || !stored.slotless()
+            ? stored
+            : ahead.stream().min(Comparator.comparingLong(Place::lsn)).orElse(null);
+    if (stored != null && slot == null && (!sameLog || needed == null)) {
+      Gap gap = sameLog ? null : new Gap(kind, Objects.requireNonNull(reason));
+      return new Attachment(server.inEpoch(epoch).withSlot(false).position(), gap, false);
+    }
     long lsn;
     if (slot != null && reason == null) {
       lsn = slot.confirmedLsn();
-      if (stored != null && lsn > stored.lsn()) {
+      if (needed != null && lsn > needed.lsn()) {
         reason =
             "The replication slot %s has moved on to %s, past the lake's position %s."
-                .formatted(slot.name(), Place.format(lsn), Place.format(stored.lsn()));
+                .formatted(slot.name(), Place.format(lsn), Place.format(needed.lsn()));
       }
     } else {
       if (slot != null) {
@@ -70,25 +83,27 @@ final class Attacher {
       }
       lsn = start(connection, replication, lakeId, publications);
     }
-    unreadable = null;
-    chooser.settle(lakeId, choice);
-    if (choice.own()) {
-      for (String statement : new Publisher(choice.names()).restore(publications)) {
-        Sql.execute(connection, statement);
-      }
-      for (String statement : Publisher.retain(publications, Set.copyOf(tables))) {
-        Publisher.attempt(connection, List.of(statement));
-      }
-    }
+    settle(connection, lakeId, choice, publications, Set.copyOf(tables));
     if (stored == null) {
       return new Attachment(server.at(lsn).position(), null, false);
     }
-    Place start =
-        sameLog
-            ? server.at(Math.max(lsn, stored.lsn())).inEpoch(stored.epoch())
-            : server.at(lsn).inEpoch(stored.epoch() + 1);
-    Gap gap = reason == null ? null : new Gap(sameLog ? Gap.Kind.LOST : Gap.Kind.FOREIGN, reason);
+    Place start = server.at(sameLog ? Math.max(lsn, stored.lsn()) : lsn).inEpoch(epoch);
+    Gap gap = reason == null ? null : new Gap(kind, reason);
     return new Attachment(start.position(), gap, server.timeline() != stored.timeline());
+  }
+
+  /** Makes a server that has been without a slot keep its log, from the LSN that it returns. */
+  long claim(Connection connection, String lakeId, List<TableName> tables) throws SQLException {
+    Choice choice = chooser.choose(connection, lakeId, tables);
+    Publications publications = new Publications(connection, choice);
+    Slot slot = Slot.find(connection, lakeId);
+    long lsn =
+        slot != null
+            ? slot.confirmedLsn()
+            : connections.callReplication(
+                replication -> start(connection, replication, lakeId, publications));
+    settle(connection, lakeId, choice, publications, Set.copyOf(tables));
+    return lsn;
   }
 
   List<String> teardown(Connection connection, String lakeId) throws SQLException {
@@ -109,6 +124,25 @@ final class Attacher {
     }
     chooser.forget(lakeId);
     return removed;
+  }
+
+  private void settle(
+      Connection connection,
+      String lakeId,
+      Choice choice,
+      Publications publications,
+      Set<TableName> tables)
+      throws SQLException {
+    unreadable = null;
+    chooser.settle(lakeId, choice);
+    if (choice.own()) {
+      for (String statement : new Publisher(choice.names()).restore(publications)) {
+        Sql.execute(connection, statement);
+      }
+      for (String statement : Publisher.retain(publications, tables)) {
+        Publisher.attempt(connection, List.of(statement));
+      }
+    }
   }
 
   private @Nullable String whyUnusable(

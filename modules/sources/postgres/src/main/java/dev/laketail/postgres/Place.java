@@ -11,13 +11,15 @@ import org.postgresql.replication.LogSequenceNumber;
  * is why a transaction's order is that of its commit record's LSN plus one.
  *
  * <p>Order bits: [0][epoch: 9][LSN: 54].
+ *
+ * @param slotless whether the server keeps no log for the lake yet, as no table has followed it
  */
-record Place(long lsn, String system, int timeline, int epoch, String database) {
+record Place(long lsn, String system, int timeline, int epoch, boolean slotless, String database) {
   private static final int LSN_BITS = 54;
   private static final int EPOCHS = 1 << (Long.SIZE - 1 - LSN_BITS);
   private static final Pattern TOKEN =
       Pattern.compile(
-          "lsn=(\\p{XDigit}+/\\p{XDigit}+) system=(-?\\d+) timeline=(\\d+) epoch=(\\d+) database=(.*)",
+          "lsn=(\\p{XDigit}+/\\p{XDigit}+) system=(-?\\d+) timeline=(\\d+) epoch=(\\d+)( slotless)? database=(.*)",
           Pattern.DOTALL);
 
   Place {
@@ -41,7 +43,8 @@ record Place(long lsn, String system, int timeline, int epoch, String database) 
         token.group(2),
         Integer.parseInt(token.group(3)),
         Integer.parseInt(token.group(4)),
-        token.group(5));
+        token.group(5) != null,
+        token.group(6));
   }
 
   static long parse(String lsn) {
@@ -64,11 +67,15 @@ record Place(long lsn, String system, int timeline, int epoch, String database) 
   }
 
   Place at(long otherLsn) {
-    return new Place(otherLsn, system, timeline, epoch, database);
+    return new Place(otherLsn, system, timeline, epoch, slotless, database);
   }
 
   Place inEpoch(int otherEpoch) {
-    return new Place(lsn, system, timeline, otherEpoch, database);
+    return new Place(lsn, system, timeline, otherEpoch, slotless, database);
+  }
+
+  Place withSlot(boolean exists) {
+    return new Place(lsn, system, timeline, epoch, !exists, database);
   }
 
   long order() {
@@ -86,6 +93,7 @@ record Place(long lsn, String system, int timeline, int epoch, String database) 
             + timeline
             + " epoch="
             + epoch
+            + (slotless ? " slotless" : "")
             + " database="
             + database);
   }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,9 @@ public final class PostgresSource implements Source {
   private final Attacher attacher;
   private final Auditor auditor;
   private final Copier copier;
-  private volatile @Nullable Place attached;
+
+  /** The start of the log, or without a slot the last head that was asked for. */
+  private final AtomicReference<@Nullable Place> attached = new AtomicReference<>();
 
   PostgresSource(ConnectionSettings settings, @Nullable String publication, Duration patience) {
     this.patience = patience;
@@ -71,6 +74,11 @@ public final class PostgresSource implements Source {
   public String describe() {
     ConnectionSettings settings = connections.settings();
     return "postgres://" + settings.user() + "@" + settings.address() + "/" + settings.database();
+  }
+
+  @Override
+  public String describe(Position position) {
+    return "lsn=" + Place.format(Place.of(position).lsn());
   }
 
   @Override
@@ -113,7 +121,7 @@ public final class PostgresSource implements Source {
               connections.callReplication(
                   replication ->
                       attacher.attach(connection, replication, lakeId, tables, place, further));
-          attached = Place.of(attachment.start());
+          attached.set(Place.of(attachment.start()));
           return attachment;
         });
   }
@@ -123,7 +131,8 @@ public final class PostgresSource implements Source {
     return tables.isEmpty()
         ? Map.of()
         : connections.call(
-            connection -> auditor.follow(connection, lakeId, tables, attachedOrThrow()));
+            connection ->
+                auditor.follow(connection, lakeId, tables, claim(connection, lakeId, tables)));
   }
 
   @Override
@@ -131,49 +140,53 @@ public final class PostgresSource implements Source {
     return signatures.isEmpty()
         ? Map.of()
         : connections.call(
-            connection -> auditor.rejoin(connection, lakeId, signatures, attachedOrThrow()));
+            connection ->
+                auditor.rejoin(
+                    connection,
+                    lakeId,
+                    signatures,
+                    claim(connection, lakeId, List.copyOf(signatures.keySet()))));
   }
 
   @Override
   public Map<TableName, Drift> audit(String lakeId, Map<TableName, String> signatures) {
-    return connections.call(
-        connection -> auditor.audit(connection, lakeId, signatures, attachedOrThrow()));
+    Place log = attachedOrThrow();
+    return log.slotless()
+        ? Map.of()
+        : connections.call(connection -> auditor.audit(connection, lakeId, signatures, log));
   }
 
   @Override
   public Set<TableName> withMovedColumns(Map<TableName, String> signatures) {
     return connections.call(
-        connection -> auditor.withMovedColumns(connection, signatures, attached));
+        connection -> auditor.withMovedColumns(connection, signatures, attached.get()));
   }
 
   @Override
   public void awaitAuditable(String lakeId, List<TableName> tables, BooleanSupplier cancelled) {
-    if (connections.call(connection -> auditor.reliesOnStatistics(connection, lakeId, tables))) {
+    if (!attachedOrThrow().slotless()
+        && connections.call(connection -> auditor.reliesOnStatistics(connection, lakeId, tables))) {
       Statistics.awaitReported(connections, cancelled);
     }
   }
 
   @Override
   public LogStream stream(String lakeId, Position from) {
-    Connection replication = connections.openReplication();
-    try {
-      return stream(replication, lakeId, Place.of(from));
-    } catch (SQLException | IOException e) {
-      connections.discard(replication);
-      SQLException cause = e instanceof IOException io ? Wire.broken(io) : (SQLException) e;
-      // The slot was dropped or invalidated a moment ago; the next attach reports it.
-      throw Failures.state(cause).matches(Failures.NO_SUCH_OBJECT + "|55000")
-          ? changedSinceAttach()
-          : connections.failure(cause);
-    } catch (RuntimeException e) {
-      connections.discard(replication);
-      throw e;
-    }
+    Place place = Place.of(from);
+    return place.slotless()
+        ? new WaitingStream(place, this::attachedOrThrow, start -> stream(lakeId, start))
+        : stream(lakeId, place);
   }
 
   @Override
   public long headOrder() {
-    return connections.call(this::head).order();
+    Place head = attachedOrThrow().at(connections.call(ServerLog::head));
+    attached.updateAndGet(
+        last ->
+            last != null && last.slotless() && last.order() < head.order()
+                ? last.at(head.lsn())
+                : last);
+    return head.order();
   }
 
   @Override
@@ -225,6 +238,32 @@ public final class PostgresSource implements Source {
     connections.close();
   }
 
+  private synchronized Place claim(Connection connection, String lakeId, List<TableName> tables)
+      throws SQLException {
+    Place log = attachedOrThrow();
+    if (log.slotless()) {
+      attached.set(log.at(attacher.claim(connection, lakeId, tables)).withSlot(true));
+    }
+    return attachedOrThrow();
+  }
+
+  private LogStream stream(String lakeId, Place from) {
+    Connection replication = connections.openReplication();
+    try {
+      return stream(replication, lakeId, from);
+    } catch (SQLException | IOException e) {
+      connections.discard(replication);
+      SQLException cause = e instanceof IOException io ? Wire.broken(io) : (SQLException) e;
+      // The slot was dropped or invalidated a moment ago; the next attach reports it.
+      throw Failures.state(cause).matches(Failures.NO_SUCH_OBJECT + "|55000")
+          ? changedSinceAttach()
+          : connections.failure(cause);
+    } catch (RuntimeException e) {
+      connections.discard(replication);
+      throw e;
+    }
+  }
+
   private LogStream stream(Connection replication, String lakeId, Place from)
       throws SQLException, IOException {
     Place server = ServerLog.identify(replication);
@@ -250,12 +289,8 @@ public final class PostgresSource implements Source {
     return stream;
   }
 
-  private Position head(Connection connection) throws SQLException {
-    return attachedOrThrow().at(ServerLog.head(connection)).position();
-  }
-
   private Place attachedOrThrow() {
-    return Objects.requireNonNull(attached, "attach comes first");
+    return Objects.requireNonNull(attached.get(), "attach comes first");
   }
 
   private static LaketailException changedSinceAttach() {

@@ -21,6 +21,7 @@ final class ServerLog {
                 row.getString("systemid"),
                 row.getInt("timeline"),
                 0,
+                false,
                 row.getString("dbname")));
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -217,10 +218,11 @@ record Signature(
   /** A signature is stored with every commit, so it is kept short. */
   private static ObjectMapper withoutFieldNames() {
     JsonMapper.Builder builder = JsonMapper.builder();
-    for (Class<?> type : List.of(Shape.class, Member.class, Scope.class, ValueType.class)) {
+    for (Class<?> type : List.of(Shape.class, Member.class, Scope.class)) {
       builder.withConfigOverride(
           type, config -> config.setFormat(JsonFormat.Value.forShape(JsonFormat.Shape.ARRAY)));
     }
-    return builder.build();
+    JsonInclude.Value terse = JsonInclude.Value.construct(JsonInclude.Include.NON_DEFAULT, null);
+    return builder.withConfigOverride(ValueType.class, config -> config.setInclude(terse)).build();
   }
 }

@@ -47,8 +47,8 @@ record Tracing(
       Sent storedColumns,
       long xid)
       throws SQLException {
-    Map<Long, List<Column>> read =
-        catalog.columns(connection, List.of(signature.oid(), message.oid()));
+    List<Long> relations = List.of(signature.oid(), message.oid());
+    Map<Long, List<Column>> read = catalog.columns(connection, relations);
     Map<Integer, Column> now = new TreeMap<>();
     read.getOrDefault(signature.oid(), List.of()).forEach(each -> now.put(each.number(), each));
     List<Candidate> candidates = candidates(message, signature.shape(), now, storedColumns);
@@ -75,6 +75,10 @@ record Tracing(
             .filter(root -> formula != null && root.name().equals(column.name()))
             .forEach(root -> formulas.put(root.number(), formula));
       }
+    }
+    if (!formulas.isEmpty() && !read.equals(catalog.columns(connection, relations))) {
+      // An expression is printed with the names of the moment, which have just changed.
+      return of(connection, catalog, message, signature, attached, storedColumns, xid);
     }
     boolean certain = reading.certain() && ordered && !own.isEmpty();
     return new Tracing(message, reading.numbers(), certain, now, formulas);

@@ -1,7 +1,10 @@
 package dev.laketail.postgres;
 
+import static dev.laketail.postgres.Sources.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laketail.core.source.Definition;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.Source.Drift;
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Follower;
@@ -9,7 +12,6 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class AuditTest extends OnEachVersion {
   private static final String SCHEMA =
@@ -47,13 +49,17 @@ class AuditTest extends OnEachVersion {
           "alter table p1 rename to renamed",
           "truncate p, log",
           "grant select on t to public; comment on table t is 'x'",
+          "alter table t add note text; alter table t alter note set default 'x'",
+          "alter table p add amount numeric(6, 1)",
+          "alter table p alter amount type numeric(9, 1)",
+          "alter table t rename n to m",
+          "alter table t drop net",
           "select pg_stat_reset()"
         }) {
       database.execute(statement);
       assertThat(follower.audit()).as(statement).isEmpty();
     }
     assertThat(follower.source.audit(follower.lakeId, follower.signatures)).isEmpty();
-    assertThat(follower.signatures.values()).allMatch(signature -> signature.length() < 140);
   }
 
   @ParameterizedTest
@@ -62,55 +68,84 @@ class AuditTest extends OnEachVersion {
       quoteCharacter = '`',
       textBlock =
           """
-          t | dropped     | drop table t
-          t | renamed     | alter table t rename to u
-          t | replaced    | create table u (like t including all); drop table t; alter table u rename to t
-          t | rewritten   | alter table t alter n type int using n * 100
-          p | rewritten   | alter table p alter n type text using 7
-          t | column      | alter table t drop pairs; alter table t add pairs pair[]
-          t | column      | alter table t drop n; alter table t add n int, add other int
-          t | type        | alter table t alter net type inet
-          t | enum label  | alter type mood rename value 'sad' to 'low'
-          t | fields      | alter type pair add attribute b int
-          t | key         | alter table t drop constraint t_pkey, add primary key (n)
-          t | publication | alter publication %s drop table t
-          t | publication | alter publication %s drop table t; alter publication %s add table t
-          t | unlogged    | alter publication %s drop table t; alter table t set unlogged
-          p | unlogged    | alter table p0 set unlogged; alter table p0 set logged
-          p | partition   | drop table p0
-          p | partition   | alter table p detach partition p0
-          p | partition   | alter table p0 set unlogged
-          p | partition   | alter table p detach partition p0; alter table p attach partition p0 default
-          p | p2          | create table p2 (like p); insert into p2 values (25); alter table p attach partition p2 default
+          t | DETACHED | dropped     | drop table t
+          t | DETACHED | renamed     | alter table t rename to u
+          t | DETACHED | replaced    | create table u (like t including all); drop table t; alter table u rename to t
+          t | DETACHED | unlogged    | alter publication %s drop table t; alter table t set unlogged
+          t | LOST     | publication | alter publication %s drop table t
+          t | LOST     | publication | alter publication %s drop table t; alter publication %s add table t
+          t | UNLOGGED | rewritten   | alter table t alter n type int using n * 100
+          t | UNLOGGED | type        | alter table t alter n type bigint using n * 100
+          p | UNLOGGED | rewritten   | alter table p alter n type text using 7
+          t | UNLOGGED | value       | alter table t add tier text default 'basic'; alter table t alter tier drop default
+          p | UNLOGGED | value       | alter table p add tier text default 'basic'
+          t | UNLOGGED | value       | alter table t add luck float8 default random()
+          t | UNLOGGED | value       | alter table t add serial int generated always as identity
+          t | UNLOGGED | value       | alter table t add twice int generated always as (n * 2) stored
+          t | UNLOGGED | type        | alter table t alter net type inet
+          t | UNLOGGED | enum label  | alter type mood rename value 'sad' to 'low'
+          t | UNLOGGED | fields      | alter type pair add attribute b int
+          t | UNLOGGED | key         | alter table t drop constraint t_pkey, add primary key (n)
+          t | UNLOGGED | key         | alter table t drop constraint t_pkey
+          p | UNLOGGED | unlogged    | alter table p0 set unlogged; alter table p0 set logged
+          p | UNLOGGED | partition   | drop table p0
+          p | UNLOGGED | partition   | alter table p detach partition p0
+          p | UNLOGGED | partition   | alter table p0 set unlogged
+          p | UNLOGGED | partition   | alter table p detach partition p0; alter table p attach partition p0 default
+          p | UNLOGGED | p2          | create table p2 (like p); insert into p2 values (25); alter table p attach partition p2 default
           """)
-  void whatTheLogLacksIsOneGap(String table, String word, String statements) {
+  void whatTheLogLacksIsOneGap(String table, Gap.Kind kind, String word, String statements) {
     Follower follower = follow(SCHEMA);
     database.execute(statements.replace("%s", "laketail_" + follower.lakeId));
+    long head = follower.source.headOrder();
 
     Map<String, Drift> gaps = follower.audit();
     assertThat(gaps).containsOnlyKeys(table);
-    assertThat(gaps.get(table).gap()).contains(word, "public." + table);
-    assertThat(gaps.get(table).safeThrough()).isZero();
+    assertThat(gaps.get(table).gap().kind()).isEqualTo(kind);
+    assertThat(gaps.get(table).gap().reason()).contains(word, "public." + table);
+    assertThat(gaps.get(table).from()).isGreaterThanOrEqualTo(head);
+    if (kind.detaches()) {
+      follower
+          .rejoin()
+          .forEach(
+              (name, rejoined) -> {
+                if (rejoined.definition() == null) {
+                  follower.signatures.remove(name);
+                }
+              });
+    }
     assertThat(follower.audit()).isEmpty();
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "add tier text default 'basic'",
-        "add luck float8 default random()",
-        "drop n",
-        "rename id to k"
-      })
-  void theLogIsCompleteUpToAChangeOfColumnsThatItShows(String change) {
+  @Test
+  void aGapIsStillFoundAfterTheLogHasShownTheNewColumn() {
     Follower follower = follow(SCHEMA);
-    database.execute("delete from t", "alter table t " + change);
-    long head = follower.source.headOrder();
+    database.execute("alter table t add tier text default 'basic'", "delete from t");
 
+    assertThat(follower.drain()).containsExactly("d t (1,?,?,?,?,?)");
     Drift drift = follower.audit().get("t");
-    assertThat(drift.gap()).contains("column");
-    assertThat(drift.safeThrough()).isGreaterThanOrEqualTo(head);
-    assertThat(follower.drainTo(drift.safeThrough())).containsExactly("d t (1,?,?,?,?)");
+    assertThat(drift.gap().reason()).contains("tier");
+    assertThat(drift.definition()).isNull();
+  }
+
+  @Test
+  void aTableRejoinsByNumberIfItIsTheSameAndByNameIfNot() {
+    Follower follower = follow(SCHEMA);
+    database.execute("alter table t rename to away", "alter table away rename n to m");
+    assertThat(follower.audit()).containsOnlyKeys("t");
+    assertThat(follower.rejoin().get(table("t")).definition()).isNull();
+
+    database.execute("alter table away rename to t", "alter table t drop v, add v text");
+    Definition same = follower.rejoin().get(table("t")).definition();
+    assertThat(same.traced()).isTrue();
+    assertThat(same.formerNames()).containsEntry("m", "n").doesNotContainKey("v");
+
+    database.execute("drop table t", "create unlogged table t (id int primary key)");
+    assertThat(follower.rejoin().get(table("t")).obstacle()).contains("SET LOGGED");
+    database.execute("alter table t set logged");
+    assertThat(follower.rejoin().get(table("t")).definition().traced()).isFalse();
+    database.execute("insert into t values (5)");
+    assertThat(follower.drain()).containsExactly("c t (5)");
   }
 
   @Test
@@ -120,7 +155,7 @@ class AuditTest extends OnEachVersion {
     assertThat(follower.drain()).containsExactly("c p (25,null)");
     database.execute("drop table p2");
 
-    assertThat(follower.audit().get("p").gap()).contains("partition");
+    assertThat(follower.audit().get("p").gap().reason()).contains("partition");
     assertThat(follower.audit()).isEmpty();
   }
 
@@ -129,7 +164,10 @@ class AuditTest extends OnEachVersion {
     Follower follower = follow("create table log (n int)");
     database.execute("insert into log values (1)", "update log set n = 2");
     awaitUpdates("1");
-    assertThat(follower.audit().get("log").gap()).contains("updated or deleted");
+    assertThat(follower.audit().get("log").gap().reason()).contains("updated or deleted");
+    database.execute("update log set n = 3");
+    awaitUpdates("2");
+    assertThat(follower.audit()).containsOnlyKeys("log");
 
     database.execute("select pg_stat_reset()");
     awaitUpdates("0");

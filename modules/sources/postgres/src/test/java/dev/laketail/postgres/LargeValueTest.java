@@ -7,6 +7,8 @@ import dev.laketail.core.Cells;
 import dev.laketail.core.Op;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.TableName;
+import dev.laketail.core.source.Definition;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.RowSink;
@@ -33,7 +35,7 @@ class LargeValueTest {
       follower.start();
       database.execute("insert into big values (1, repeat('0123456789', 10500000)::" + type + ")");
 
-      Digests digests = new Digests(MessageDigest.getInstance("MD5"));
+      Digests digests = new Digests(MessageDigest.getInstance("MD5"), follower.followed());
       long head = follower.source.headOrder();
       while (digests.order < head) {
         follower.stream.poll(digests);
@@ -47,10 +49,12 @@ class LargeValueTest {
   private static final class Digests implements LogListener, RowSink {
     private final MessageDigest md5;
     private final List<String> seen = new ArrayList<>();
+    private final Map<TableName, Followed> followed;
     private long order;
 
-    Digests(MessageDigest md5) {
+    Digests(MessageDigest md5, Map<TableName, Followed> followed) {
       this.md5 = md5;
+      this.followed = followed;
     }
 
     @Override
@@ -71,15 +75,18 @@ class LargeValueTest {
 
     @Override
     public Map<TableName, Followed> followed() {
-      return Map.of();
+      return followed;
     }
 
     @Override
-    public void signed(TableName table, String signature) {}
+    public void signed(TableName table, String signature, Definition definition) {}
 
     @Override
-    public void gap(TableName table, String reason) {
-      seen.add(reason);
+    public void cascaded(TableName table, List<SourceColumn> columns, byte[] row, String reason) {}
+
+    @Override
+    public void gap(TableName table, Gap gap) {
+      seen.add(gap.reason());
     }
 
     @Override

@@ -83,6 +83,7 @@ class ServerTest {
         }
         database.execute("checkpoint");
         assertThat(follower.attach()).contains("invalidated");
+        follower.rejoin();
         database.execute("insert into items values (3)");
         assertThat(follower.drain()).containsExactly("c items (3)");
       }

@@ -4,6 +4,7 @@ import static dev.laketail.postgres.Sources.table;
 import static dev.laketail.testkit.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source.Retention;
 import dev.laketail.testkit.Await;
@@ -51,15 +52,45 @@ class SlotTest extends OnEachVersion {
   @Test
   void anotherServerStartsANewEpoch() {
     Follower follower = follow(ITEMS);
-    Position stored = new Place(1L << 50, "42", 1, 3).position();
+    Position stored = new Place(1L << 50, "42", 1, 3, false, database.name()).position();
     follower.position = stored;
 
     assertThat(follower.attach()).contains("another server");
     assertThat(Place.of(follower.position).epoch()).isEqualTo(4);
+    assertThat(follower.gap.kind()).isEqualTo(Gap.Kind.FOREIGN);
+    assertThat(follower.rejoin().get(table("items")).definition().traced()).isFalse();
     database.execute("insert into items values (1)");
     assertThat(follower.drain()).containsExactly("c items (1)");
     assertThat(follower.transactions.get(0).order()).isGreaterThan(stored.order());
     assertThat(follower.copyExactly("items").stamp.order()).isGreaterThan(stored.order());
+  }
+
+  @Test
+  void anotherServerIsLeftAsItIsUntilATableRejoins() {
+    Follower follower = follow(ITEMS);
+    follower.stop();
+    follower.source.teardown(follower.lakeId);
+    follower.position = new Place(1L << 50, "42", 1, 3, false, database.name()).position();
+    assertThat(follower.source.isSourceOf(follower.lakeId, follower.position)).isTrue();
+    assertThat(
+            follower.source.isSourceOf(
+                follower.lakeId, new Place(1, "42", 1, 3, false, "other").position()))
+        .isFalse();
+
+    assertThat(follower.attach()).contains("another server");
+    database.execute("insert into items values (1)");
+    assertThat(follower.drain()).isEmpty();
+    assertThat(follower.attach()).isNull();
+    assertThat(slots()).isEqualTo("0");
+    assertThat(database.rows("select from pg_publication")).isEmpty();
+
+    Position beforeTheSlot = follower.position;
+    follower.rejoin();
+    database.execute("insert into items values (2)");
+    assertThat(follower.drain()).containsExactly("c items (2)");
+    follower.position = beforeTheSlot;
+    assertThat(follower.attach()).isNull();
+    assertThat(follower.drain()).containsExactly("c items (2)");
   }
 
   @Test
@@ -70,7 +101,8 @@ class SlotTest extends OnEachVersion {
         "drop publication laketail_" + follower.lakeId, "insert into items values (1)");
 
     assertThat(follower.attach()).contains("publication", "dropped");
-    assertThat(follower.audit()).containsOnlyKeys("items");
+    assertThat(follower.gap.kind()).isEqualTo(Gap.Kind.LOST);
+    assertThat(follower.rejoin().get(table("items")).definition().traced()).isTrue();
     database.execute("insert into items values (2)");
     assertThat(follower.drain()).containsExactly("c items (2)");
   }

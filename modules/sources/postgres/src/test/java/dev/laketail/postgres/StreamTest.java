@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.laketail.core.Stamp;
 import dev.laketail.core.Values;
 import dev.laketail.core.source.Position;
-import dev.laketail.core.source.SourceTable;
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Follower;
 import dev.laketail.testkit.PostgresServer;
@@ -14,7 +13,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class StreamTest extends OnEachVersion {
@@ -218,7 +216,7 @@ class StreamTest extends OnEachVersion {
   }
 
   @Test
-  void changesUnderAPassingIdentityAreAGap() {
+  void changesUnderAPassingIdentityComeWithThatIdentity() {
     Follower follower =
         follow(
             "create table t (id int primary key, code int not null constraint code unique)",
@@ -228,7 +226,9 @@ class StreamTest extends OnEachVersion {
         "delete from t",
         "alter table t replica identity default");
 
-    assertThat(follower.drain().get(0)).startsWith("gap").contains("another replica identity");
+    assertThat(follower.drain()).containsExactly("d t (?,7)");
+    assertThat(follower.definitions.get("t").table().identity()).containsExactly("code");
+    assertThat(follower.audit().get("t").definition().table().identity()).containsExactly("id");
   }
 
   @Test
@@ -275,31 +275,6 @@ class StreamTest extends OnEachVersion {
   }
 
   @Test
-  void generatedColumnsAreStreamedOrDeclaredUnlogged() {
-    String virtual = version >= 18 ? "virtual" : "stored";
-    Follower follower =
-        follow(
-            "create table s (id int primary key, twice int generated always as (id * 2) stored)",
-            "create table v (id int, twice int generated always as (id * 2) " + virtual + ")",
-            "alter table s replica identity full; alter table v replica identity full");
-    database.execute(
-        "insert into s values (1); update s set id = 2",
-        "insert into v values (1); update v set id = 2");
-
-    SourceTable stored = follower.describe("s");
-    if (version >= 18) {
-      assertThat(follower.drain()).containsExactly("c s (1,2)", "u s (1,2) (2,4)", "c v (1)");
-      assertThat(stored.unlogged()).isEmpty();
-    } else {
-      assertThat(follower.drain())
-          .containsExactly("c s (1)", "u s (1) (2)", "c v (1)", "u v (1) (2)");
-      assertThat(stored.unlogged()).containsExactly("twice");
-    }
-    assertThat(follower.describe("v").unlogged()).containsExactly("twice");
-    assertThat(follower.copy("v")).containsExactly("(2,4)");
-  }
-
-  @Test
   void oldChangesKeepTheirColumnsAfterTypesAndTablesAreDropped() {
     Follower follower = follow(ITEMS, "create table brief (id int primary key)");
     follower.stop();
@@ -310,11 +285,10 @@ class StreamTest extends OnEachVersion {
         "insert into items values (2, 'b')");
 
     Follower restarted = closing(Sources.followerOf(database));
+    follower.signatures.forEach((table, signature) -> restarted.signed(table, signature, null));
     restarted.position = follower.position;
-    restarted.source.attach(
-        follower.lakeId, List.of(Sources.table("items")), follower.position, Map.of());
     restarted.stream = restarted.source.stream(follower.lakeId, follower.position);
-    assertThat(restarted.drain())
+    assertThat(restarted.drainTo(follower.source.headOrder()))
         .containsExactly("c items (1,a,fine)", "c brief (5)", "c items (2,b)");
   }
 

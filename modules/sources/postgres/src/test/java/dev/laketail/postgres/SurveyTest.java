@@ -129,12 +129,14 @@ class SurveyTest extends OnEachVersion {
 
     assertThat(follower.survey().tables()).map(SourceTable::name).containsExactly(table("items"));
     follower.start();
-    database.execute(
-        "alter publication \"Dba's\" add table parts", "delete from parts where id = 1");
+    database.execute("alter publication \"Dba's\" add table parts");
     assertThat(follower.survey().tables()).hasSize(2);
+    follower.follow(List.of(table("parts")));
+    database.execute("delete from parts where id = 1");
     assertThat(follower.drain()).containsExactly("d parts (1)");
     database.execute("alter publication \"Dba's\" drop table items");
     assertThat(follower.audit()).containsOnlyKeys("items");
+    assertThat(follower.rejoin().get(table("items")).obstacle()).contains("not in the publication");
   }
 
   @Test
