@@ -98,7 +98,9 @@ class SurveyTest extends OnEachVersion {
         .isEqualTo(table("theirs"));
     assertFails(
         () -> follower.source.follow(follower.lakeId, List.of(table("theirs"))), "TABLE", "owner");
-    database.execute(errors(follower).get(0).sql(), "insert into theirs values (1)");
+    database.execute(errors(follower).get(0).sql());
+    follower.follow(List.of(table("theirs")));
+    database.execute("insert into theirs values (1)");
     assertThat(errors(follower)).isEmpty();
     assertThat(follower.drain()).containsExactly("c theirs (1)");
   }
