@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.laketail.testkit.MySqlVersion;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -136,6 +137,18 @@ class MySqlPausesTest extends OnEachBinlog {
     }
   }
 
+  @Test
+  void aStatementWithAliasesPausesNoOtherTable() {
+    Stream.of("parts", "bins", "bystander").forEach(table -> shop.sql(PLAIN.replace("%s", table)));
+    shop.runOnce();
+    shop.sql("SET binlog_format = STATEMENT", "DELETE p, b FROM parts p JOIN bins b USING (id)");
+    shop.runOnce();
+
+    shop.assertPaused("parts", "statement");
+    shop.assertPaused("bins", "statement");
+    shop.assertMirrored("bystander");
+  }
+
   private List<Case> changesOfColumns() {
     String lax = "SET sql_mode = ''; ";
     return List.of(
@@ -193,7 +206,7 @@ class MySqlPausesTest extends OnEachBinlog {
                 new Case(
                     "joined",
                     PLAIN + "; " + PLAIN.replace("%s", "%s_other"),
-                    statement + "BEGIN; DELETE o, t FROM %s_other o JOIN %s t USING (id); COMMIT",
+                    statement + "BEGIN; UPDATE %s_other o JOIN %s t USING (id) SET t.b = 0; COMMIT",
                     "statement"),
                 new Case(
                     "loaded",

@@ -53,12 +53,12 @@ class MySqlServerSettingsTest {
       shop.sql(
           "CREATE TABLE parts (id int PRIMARY KEY); INSERT INTO parts VALUES (1)",
           "CREATE TABLE Parts (name char(1) PRIMARY KEY); INSERT INTO Parts VALUES ('a')");
-      shop.settings("tables: {Parts: {as: capital}}");
+      shop.settings("tables: {Parts: {as: capital}, parts: {as: small}}");
       shop.runOnce();
       shop.sql("TRUNCATE Parts; INSERT INTO Parts VALUES ('b'); INSERT INTO parts VALUES (2)");
       shop.runOnce();
 
-      shop.assertMirrored("parts");
+      shop.assertMirroredAs("parts", "small");
       shop.assertMirroredAs("Parts", "capital");
     }
   }
@@ -72,10 +72,12 @@ class MySqlServerSettingsTest {
           "CREATE TABLE parts (id int PRIMARY KEY)",
           "CREATE USER bare IDENTIFIED BY 'word'",
           "GRANT SELECT ON parts TO bare");
-      assertThat(shop.check()).asString().contains("binlog_format", "RDS", "Cloud SQL", "ignore");
+      assertThat(shop.check()).asString().contains("binlog_format", "RDS", "Cloud SQL");
       assertThatThrownBy(shop::runOnce).hasMessageContaining("binlog_format");
       assertThat(shop.lake()).doesNotExist();
 
+      shop.sql("SET GLOBAL binlog_format = ROW");
+      assertThat(shop.check()).singleElement().asString().contains("parts", "ignore");
       shop.connectAs("bare", "word");
       assertThat(shop.check()).asString().contains("GRANT", "REPLICATION SLAVE");
     }

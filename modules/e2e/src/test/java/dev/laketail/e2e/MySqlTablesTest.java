@@ -1,8 +1,15 @@
 package dev.laketail.e2e;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.testkit.Database;
+import dev.laketail.testkit.MySqlServer;
+import dev.laketail.testkit.Programs;
+import dev.laketail.testkit.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -125,9 +132,7 @@ class MySqlTablesTest extends OnEachBinlog {
       shop.sql(truncates.get(i).formatted(tables.get(i)));
       shop.sql("INSERT INTO " + tables.get(i) + " VALUES (2)");
     }
-    shop.sql(
-        "SET @s = CONVERT('TRUNCATE grüße' USING latin1), NAMES latin1",
-        "PREPARE s FROM @s; EXECUTE s");
+    sendInLatin1("TRUNCATE grüße");
     shop.sql(
         "CREATE TABLE other (d date DEFAULT (CURRENT_DATE + INTERVAL 1 DAY)) COMMENT 'TRUNCATE spared'",
         "CREATE PROCEDURE wipe() TRUNCATE spared",
@@ -155,6 +160,23 @@ class MySqlTablesTest extends OnEachBinlog {
 
     shop.awaitMirrored("made");
     shop.awaitMirrored("made_bag");
+  }
+
+  /** The driver speaks only UTF-8. */
+  private void sendInLatin1(String statement) throws IOException {
+    Server server = shop.database().server();
+    Path script = Files.writeString(shop.folder().resolve("latin1.sql"), statement, ISO_8859_1);
+    Programs.run(
+        new ProcessBuilder(
+                server.binary("mysql").toString(),
+                "--no-defaults",
+                "--host=127.0.0.1",
+                "--port=" + server.port(),
+                "--user=" + MySqlServer.USER,
+                "--password=" + MySqlServer.PASSWORD,
+                "--default-character-set=latin1",
+                shop.database().name())
+            .redirectInput(script.toFile()));
   }
 
   private void changeAndCompare(List<String> tables) {

@@ -75,7 +75,7 @@ class MySqlTransactionsTest extends OnEachBinlog {
         "CREATE TABLE booked (id int PRIMARY KEY, v int); INSERT INTO booked VALUES (1, 0)",
         "CREATE TABLE bag (n int)");
     try (Connection early =
-        prepare("'early'", "UPDATE booked SET v = 1; INSERT INTO bag VALUES (1)")) {
+        prepare("'early'", "UPDATE booked SET v = 1 WHERE id = 1; INSERT INTO bag VALUES (1)")) {
       shop.sql("FLUSH BINARY LOGS", "INSERT INTO booked VALUES (2, 0)");
       shop.runOnce();
       shop.assertMirrored("booked", "bag");
@@ -90,8 +90,7 @@ class MySqlTransactionsTest extends OnEachBinlog {
 
   @Test
   void rowsThatStayInTheLogAfterARollbackNeverShow() {
-    shop.sql(
-        "CREATE TABLE kept (id int PRIMARY KEY)", "CREATE TABLE diary (n int) ENGINE = MyISAM");
+    shop.sql("CREATE TABLE kept (id int PRIMARY KEY)", createDiary());
     shop.runOnce();
     shop.sql(
         "BEGIN; INSERT INTO kept VALUES (1); SAVEPOINT s; INSERT INTO kept VALUES (2)",
@@ -115,9 +114,7 @@ class MySqlTransactionsTest extends OnEachBinlog {
   void aSavepointHoldsInATransactionOfThirtyMegabytes() {
     String insert =
         "INSERT INTO bulk SELECT g + %d, repeat('p', 10000) FROM " + engine.numbers(1000);
-    shop.sql(
-        "CREATE TABLE bulk (id int PRIMARY KEY, pad text)",
-        "CREATE TABLE diary (n int) ENGINE = MyISAM");
+    shop.sql("CREATE TABLE bulk (id int PRIMARY KEY, pad text)", createDiary());
     shop.runOnce();
     shop.sql(
         "BEGIN",
@@ -205,6 +202,12 @@ class MySqlTransactionsTest extends OnEachBinlog {
     shop.runOnce();
 
     shop.assertMirrored("seats", "audit");
+  }
+
+  /** With GTIDs, MySQL refuses to write such a table inside a transaction. */
+  private String createDiary() {
+    boolean refused = engine.tuned() && !engine.isMariaDb();
+    return "CREATE TABLE diary (n int) ENGINE = " + (refused ? "InnoDB" : "MyISAM");
   }
 
   private Connection prepare(String xid, String work) throws SQLException {

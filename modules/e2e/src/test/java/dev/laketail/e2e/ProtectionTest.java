@@ -135,7 +135,7 @@ class ProtectionTest extends OnEachSource {
     shop.runOnce();
     assertThat(shop.status("persons").problem())
         .contains(shop.database().defaultSchema() + ".people", "entry under `tables`");
-    shop.assertPaused("staged", "replaced");
+    shop.assertPaused("staged", engine instanceof Engine.Postgres ? "replaced" : "renamed");
 
     shop.sql("CREATE TABLE cards (card int PRIMARY KEY); INSERT INTO cards VALUES (1)");
     shop.settings(settings + "  persons: {exclude: [card]}\n  cards: {}");

@@ -230,6 +230,7 @@ final class Scenario implements AutoCloseable {
   void assertMirroredAs(String table, String lakeName, String... columns) {
     List<String> expected = lines(database.canonicalRows(table, columns));
     TableStatus status = status(lakeName);
+    assertThat(status).as("%s in %s", lakeName, status().tables()).isNotNull();
     assertThat(status.phase()).as("%s", status).isEqualTo(Phase.STREAMING);
     assertThat(rows("silver." + lakeName)).as("silver of " + table).isEqualTo(expected);
     assertThat(openVersions(lakeName)).as("history of " + table).isEqualTo(expected);
