@@ -57,6 +57,17 @@ final class FollowedTables {
     return Objects.requireNonNull(runs.get(table.definition().source().name()));
   }
 
+  /** Whether the source may be the wrong database, whose tables must then stay out. */
+  boolean awaitAcceptance() {
+    return !runs.isEmpty()
+        && runs().stream()
+            .map(run -> run.bronze().state())
+            .allMatch(
+                state ->
+                    state.shape().link() != BronzeState.Link.FOLLOWED
+                        && state.gaps().objection() != null);
+  }
+
   List<BronzeTable> leftOut() {
     return leftOut;
   }

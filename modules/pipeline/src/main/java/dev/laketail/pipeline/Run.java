@@ -82,6 +82,9 @@ final class Run {
 
   /** Starts new tables, and returns those that another session is locking or still altering. */
   List<TablePlan> admit(List<TablePlan> plans, OpenRound round) {
+    if (tables.awaitAcceptance()) {
+      return List.of();
+    }
     FollowedTables.Admission first = start(plans, round);
     List<TablePlan> busy = new ArrayList<>(first.locked());
     if (!first.changed().isEmpty()) {

@@ -153,12 +153,9 @@ public final class OpenRound implements AutoCloseable {
 
   /** Asks the source what has happened outside the log. Comes after reading, before committing. */
   public void audit(Position here) {
-    Map<TableName, String> audited = signatures(TableIntake::isAudited);
-    if (!audited.isEmpty()) {
-      source
-          .audit(lakeId, audited)
-          .forEach((name, drift) -> Objects.requireNonNull(tables.get(name)).found(drift));
-    }
+    source
+        .audit(lakeId, signatures(TableIntake::isAudited))
+        .forEach((name, drift) -> Objects.requireNonNull(tables.get(name)).found(drift));
     Stamp stamp = stampAt(here);
     tables.values().forEach(intake -> intake.applyFinding(stamp));
     followed = null;
