@@ -6,6 +6,7 @@ import dev.laketail.postgres.Lineage.Reading;
 import dev.laketail.postgres.Lineage.Sent;
 import dev.laketail.postgres.RelationMessage.Field;
 import dev.laketail.postgres.Shape.Member;
+import dev.laketail.postgres.Signature.Doubt;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -51,12 +52,19 @@ record Tracing(
     Map<Long, List<Column>> read = catalog.columns(connection, relations);
     Map<Integer, Column> now = new TreeMap<>();
     read.getOrDefault(signature.oid(), List.of()).forEach(each -> now.put(each.number(), each));
-    List<Candidate> candidates = candidates(message, signature.shape(), now, storedColumns);
     List<Column> own = attached ? read.getOrDefault(message.oid(), List.of()) : List.of();
-    boolean ordered =
-        message.oid() == signature.oid() || orderAsPartition(candidates, signature, message, own);
+    List<Candidate> candidates = candidates(message, signature.shape(), now, storedColumns);
+    boolean ordered = order(candidates, signature, message, own);
     Reading reading =
         Lineage.of(message.columns(), candidates, signature.shape().lastNumber(), xid);
+    if (reading == null && signature.doubt() == Doubt.GUESSED) {
+      // An earlier guess has dropped or added some column too soon.
+      Shape guessed = new Shape(signature.shape().columns(), 0, List.of(), List.of());
+      candidates = candidates(message, guessed, now, storedColumns);
+      order(candidates, signature, message, own);
+      reading = Lineage.of(message.columns(), candidates, signature.scope().lastColumn(), xid);
+      ordered = false;
+    }
     if (reading == null) {
       return null;
     }
@@ -157,14 +165,14 @@ record Tracing(
       candidates.add(new Candidate(was.number(), was, column, wasGenerated ? Sent.PERHAPS : sent));
     }
     for (Column column : now.values()) {
-      if (column.number() > known.lastNumber()) {
+      if (column.number() > known.lastNumber() && known.find(column.number()) == null) {
         candidates.add(new Candidate(column.number(), null, column, sent(column, storedColumns)));
       }
     }
     if (now.isEmpty()) {
       // The table is gone, and each name that it was not known to have may be a new column's.
       List<String> names = known.columns().stream().map(Member::name).toList();
-      int number = known.lastNumber();
+      int number = known.numbers().stream().reduce(known.lastNumber(), Math::max);
       for (Field field : message.fields()) {
         if (!names.contains(field.name())) {
           candidates.add(new Candidate(++number, null, null, Sent.ALWAYS));
@@ -182,11 +190,15 @@ record Tracing(
   }
 
   /**
-   * Sorts the candidates as a partition has them, and returns whether that order is certain. The
-   * catalog does not say which of its root's columns a dropped one was.
+   * Sorts the candidates as the relation has them, and returns whether that order is certain. The
+   * catalog does not say which of its root's columns a partition's dropped one was.
    */
-  private static boolean orderAsPartition(
+  private static boolean order(
       List<Candidate> candidates, Signature signature, RelationMessage message, List<Column> own) {
+    candidates.sort(Comparator.comparingInt(Candidate::number));
+    if (message.oid() == signature.oid()) {
+      return true;
+    }
     List<Integer> signed = signature.orders().getOrDefault(message.oid(), List.of());
     candidates.sort(
         Comparator.comparing(each -> signed.indexOf(each.number()), Integer::compareUnsigned));

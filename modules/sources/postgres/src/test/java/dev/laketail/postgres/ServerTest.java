@@ -127,6 +127,31 @@ class ServerTest {
   }
 
   @Test
+  void aStreamWaitsForAnAlterationThatIsLoggedButNotYetVisible() throws Exception {
+    try (PostgresServer server =
+        PostgresServer.start(18, "synchronous_standby_names=absent", "synchronous_commit=local")) {
+      Database database = server.createDatabase();
+      database.execute("create table t (id int primary key, v text)");
+      try (Follower follower = Sources.followerOf(database).start()) {
+        String migration = "alter table t drop v, add v text; insert into t values (1, 'new')";
+        CompletableFuture<Void> unseen =
+            CompletableFuture.runAsync(
+                () -> database.execute("set synchronous_commit = on", migration));
+        String waiting = " from pg_stat_activity where wait_event = 'SyncRep'";
+        Await.until("the commit waits", () -> database.value("select 1" + waiting) != null);
+        CompletableFuture<List<String>> changes = CompletableFuture.supplyAsync(follower::drain);
+        awaitAnotherLookAtLocks(database);
+        awaitAnotherLookAtLocks(database);
+        database.execute("select pg_cancel_backend(pid)" + waiting);
+        unseen.get();
+
+        assertThat(changes.get()).endsWith("c t (1,new)");
+        assertThat(follower.definitions.get("t").formerNames()).containsOnlyKeys("id");
+      }
+    }
+  }
+
+  @Test
   void aSilentConnectionIsNoticed() throws Exception {
     try (Database database = PostgresServer.shared().createDatabase();
         Follower follower = new Follower(Sources.impatient(database.url()))) {
@@ -147,7 +172,7 @@ class ServerTest {
   private static void awaitAnotherLookAtLocks(Database database) {
     String query =
         "select 1 from pg_stat_activity where application_name = 'laketail'"
-            + " and query like '%from pg_locks l%' and query_start > '"
+            + " and query like '%from pg_locks %' and query_start > '"
             + database.value("select now()")
             + "'";
     Await.until("laketail looks at the locks", () -> database.value(query) != null);
