@@ -32,11 +32,13 @@ final class BackgroundRun {
             return null;
           }
         },
-        work -> {
-          Thread thread = new Thread(work, "pipeline");
-          thread.setDaemon(true);
-          thread.start();
-        });
+        BackgroundRun::spawn);
+  }
+
+  static void spawn(Runnable work) {
+    Thread thread = new Thread(work, "pipeline");
+    thread.setDaemon(true);
+    thread.start();
   }
 
   /** Fails if the run has, so that nothing waits for a state that cannot come. */
@@ -60,7 +62,7 @@ final class BackgroundRun {
     ended.join();
   }
 
-  private static Source hooked(Source source, Map<String, Runnable> hooks) {
+  static Source hooked(Source source, Map<String, Runnable> hooks) {
     return (Source)
         Proxy.newProxyInstance(
             Source.class.getClassLoader(),

@@ -6,9 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.laketail.app.settings.Settings;
 import dev.laketail.core.Problem;
 import dev.laketail.core.source.Source;
+import dev.laketail.lake.Lake;
 import dev.laketail.lake.LakeSettings;
+import dev.laketail.pipeline.Answer;
 import dev.laketail.pipeline.LakeStatus;
+import dev.laketail.pipeline.PipelineSettings;
 import dev.laketail.pipeline.Preflight;
+import dev.laketail.pipeline.Request;
+import dev.laketail.pipeline.Requests;
+import dev.laketail.pipeline.Reviews;
 import dev.laketail.pipeline.StatusReader;
 import dev.laketail.pipeline.TableStatus;
 import dev.laketail.pipeline.TableStatus.Phase;
@@ -31,9 +37,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A database, a lake that follows it in this process, and what other engines read there. */
 final class Scenario implements AutoCloseable {
@@ -52,6 +63,7 @@ final class Scenario implements AutoCloseable {
   private Function<String, Source> opener;
   private String settings = "";
   private BackgroundRun run;
+  private volatile boolean usedSource;
 
   Scenario() {
     this(PostgresServer.shared());
@@ -161,11 +173,49 @@ final class Scenario implements AutoCloseable {
     BackgroundRun ending = run;
     run = null;
     ending.await();
-    if (database.server() instanceof PostgresServer) {
-      String active = "SELECT FROM pg_replication_slots WHERE active AND slot_name = 'laketail_%s'";
-      Await.until(
-          "the slot is free", () -> database.rows(active.formatted(ending.lakeId())).isEmpty());
-    }
+    awaitFreeSlot(ending.lakeId());
+  }
+
+  Answer.OfTable verify(String table) {
+    return ask(Request.Kind.VERIFY, table);
+  }
+
+  Answer.OfTable verifyAndRepair(String table) {
+    return ask(Request.Kind.VERIFY_AND_REPAIR, table);
+  }
+
+  Answer.OfTable resync(String table) {
+    return ask(Request.Kind.RESYNC, table);
+  }
+
+  Answer.OfTable resyncAndAccept(String table) {
+    return ask(Request.Kind.RESYNC_AND_ACCEPT, table);
+  }
+
+  Answer.OfTable rebuild(String table) {
+    return ask(Request.Kind.REBUILD, table);
+  }
+
+  /** Without columns, approves all that waits in the table. */
+  Answer.OfTable approve(String table, String... columns) {
+    return ask(Request.Kind.APPROVE, table, columns);
+  }
+
+  Answer.OfTable reject(String table, String... columns) {
+    return ask(Request.Kind.REJECT, table, columns);
+  }
+
+  /** Does a command's work for these tables or else for all, with or without an active run. */
+  List<Answer.OfTable> askAll(Request.Kind kind, String... tables) {
+    return execute(kind, List.of(tables), List.of());
+  }
+
+  /** Returns a table's changes since it entered the lake, such as "ADD tier WAITING". */
+  List<String> schemaList(String table) {
+    return Reviews.list(LakeSettings.at(lake()), List.of(table)).stream()
+        .skip(1)
+        .map(change -> (change.kind() + " " + change.column()).strip() + " " + change.verdict())
+        .toList();
   }
 
   void wipeState() {
@@ -242,6 +292,43 @@ final class Scenario implements AutoCloseable {
     assertThat(status.problem()).as(table).contains(cause, "`as`");
   }
 
+  /** Checks that the table's last gap had this cause and is closed, and that it is mirrored. */
+  void assertRepaired(String table, String cause) {
+    TableStatus status = status(table);
+    assertThat(status.gap()).as("the gap of %s", status).isNotNull();
+    assertThat(status.gap().reason()).as(table).contains(cause);
+    assertThat(status.gap().repairedAt()).as("the repair of %s", status).isNotNull();
+    assertMirrored(table);
+  }
+
+  void assertWaitsForAccept(String table, String cause) {
+    TableStatus status = status(table);
+    assertThat(status.problem())
+        .as("%s", status)
+        .contains(cause, "`laketail resync %s --accept`".formatted(table));
+    assertThat(status.gap().repairedAt()).as(table).isNull();
+  }
+
+  /** Returns a lake table's own columns, such as "id int", without those that laketail adds. */
+  List<String> columns(String table) {
+    return schema(table).columns().stream()
+        .filter(field -> !field.name().startsWith("_"))
+        .map(field -> field.name() + " " + field.type())
+        .toList();
+  }
+
+  int fieldId(String table, String column) {
+    assertThat(schema(table).findField(column)).as("%s in %s", column, table).isNotNull();
+    return schema(table).findField(column).fieldId();
+  }
+
+  /** Reads the metadata of a table such as "silver.parts". */
+  <T> T metadata(String table, Function<Table, T> reader) {
+    try (Lake opened = Lake.open(LakeSettings.at(lake()))) {
+      return reader.apply(opened.catalog().loadTable(TableIdentifier.parse(table)));
+    }
+  }
+
   /** Returns a lake table's rows as PyIceberg reads them, sorted, with bars between values. */
   List<String> rows(String table, String... columns) {
     return lines(PyIceberg.shared().rows(lake(), table, columns));
@@ -303,12 +390,52 @@ final class Scenario implements AutoCloseable {
     }
   }
 
+  private Schema schema(String table) {
+    return metadata(table, Table::schema);
+  }
+
+  private Answer.OfTable ask(Request.Kind kind, String table, String... columns) {
+    return execute(kind, List.of(table), List.of(columns)).get(0);
+  }
+
+  private List<Answer.OfTable> execute(
+      Request.Kind kind, List<String> tables, List<String> columns) {
+    Settings loaded = load();
+    PipelineSettings pipeline = loaded.pipeline(List.of());
+    Requests requests = new Requests(pipeline);
+    Request request = new Request(kind, tables, columns, pipeline.tables());
+    FutureTask<Answer> answer =
+        new FutureTask<>(
+            () -> requests.execute(request, () -> BackgroundRun.hooked(open(loaded), hooks)));
+    BackgroundRun.spawn(answer);
+    try {
+      Await.until(kind + " is answered", answer::isDone);
+      if (run == null) {
+        awaitFreeSlot(status().lakeId());
+      }
+      return answer.get().tables();
+    } catch (ExecutionException | InterruptedException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new AssertionError(e);
+    } finally {
+      requests.stop();
+    }
+  }
+
+  private void awaitFreeSlot(String lakeId) {
+    if (database.server() instanceof PostgresServer && usedSource) {
+      String active = "SELECT FROM pg_replication_slots WHERE active AND slot_name = 'laketail_%s'";
+      Await.until("the slot is free", () -> database.rows(active.formatted(lakeId)).isEmpty());
+    }
+    usedSource = false;
+  }
+
   private BackgroundRun launch(boolean once) {
     Settings loaded = load();
     return new BackgroundRun(loaded, open(loaded), hooks, once);
   }
 
   private Source open(Settings loaded) {
+    usedSource = true;
     return opener == null ? loaded.source(url).open(Map.of()) : opener.apply(url);
   }
 
