@@ -415,7 +415,7 @@ final class Scenario implements AutoCloseable {
       }
       return answer.get().tables();
     } catch (ExecutionException | InterruptedException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : new AssertionError(e);
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
     } finally {
       requests.stop();
     }
