@@ -11,19 +11,23 @@ import dev.laketail.lake.LakeSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
 
 /** The options that every command takes, and the way that each one ends. */
 @Command(sortOptions = false, sortSynopsis = false, footerHeading = "%nExamples:%n")
 abstract class BaseCommand implements Callable<Integer> {
-  @ParentCommand private @Nullable Main parent;
+  static final String TABLE_NAMES = "By its name in the lake or at the source.";
+
+  @Spec private @Nullable CommandSpec spec;
 
   @Option(
       names = {"-c", "--config"},
@@ -83,7 +87,7 @@ abstract class BaseCommand implements Callable<Integer> {
   }
 
   final Invocation invocation() {
-    return Objects.requireNonNull(parent).invocation();
+    return ((Main) Objects.requireNonNull(spec).root().userObject()).invocation();
   }
 
   final Settings settings() {
@@ -140,8 +144,17 @@ abstract class BaseCommand implements Callable<Integer> {
     invocation().out().write(Text.printable(lines) + "\n");
   }
 
+  final void printLine(String line) throws IOException {
+    print(Text.oneLine(line));
+  }
+
   final void print(ObjectNode result) throws IOException {
     invocation().out().write(result.toPrettyString() + "\n");
+  }
+
+  /** Returns a constant as JSON shows it. */
+  static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
   }
 
   static ObjectNode jsonObject() {

@@ -36,12 +36,15 @@ final class InitCommand extends BaseCommand {
         url: %s
         # include: %-18s # default: %s
         # exclude: [audit_log]
-        # max_connections: 2          # for snapshots
+        # max_connections: 2          # for snapshots, verifications and repairs
 
       lake:
         path: %s
 
       # commit_interval: 5s
+      # schema_changes: review        # or apply, to need no "schema approve"
+      # verify_every: 24h             # compare with the source and repair; or never
+      # verify_hours: "01:00-05:00"   # on this machine's clock; default: any hour
       # hash_key: ${HASH_KEY}         # needed for hash, below
 
       # Settings per table. This does not select tables.

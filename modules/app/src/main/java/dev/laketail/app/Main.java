@@ -30,6 +30,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       StatusCommand.class,
       SqlCommand.class,
+      VerifyCommand.class,
+      ResyncCommand.class,
+      RebuildCommand.class,
+      SchemaCommand.class,
       TeardownCommand.class,
       CommandLine.HelpCommand.class
     },
@@ -100,7 +104,7 @@ public final class Main {
     if (wrong instanceof UnmatchedArgumentException unmatched) {
       // Only the start of the first word is repeated; the rest may be a password.
       String word = unmatched.getUnmatched().get(0);
-      boolean top = wrong.getCommandLine().getParent() == null;
+      boolean top = !wrong.getCommandLine().getSubcommands().isEmpty();
       if (word.startsWith("-")) {
         String option = word.replaceFirst("(?sU)^(--[\\w-]*|-.?).*", "$1");
         message = top ? "Put the command before " + option : "Unknown option " + option;

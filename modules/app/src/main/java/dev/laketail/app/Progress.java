@@ -39,12 +39,19 @@ final class Progress {
     if (!copying.isEmpty()) {
       return copying(copying, (last.copied() - first.copied()) / seconds);
     }
-    int stuck = StatusReport.tableProblems(status).size();
+    long stuck = status.tables().stream().filter(StatusReport::isHeldUp).count();
+    List<TableStatus> repairing = repairing(status);
+    long flowing =
+        repairing.size()
+            + inPhase(status, Phase.STREAMING).stream()
+                .filter(table -> table.problem() == null)
+                .count();
     String text =
-        "Following %s%s: %s"
+        "Following %s%s%s: %s"
             .formatted(
-                Text.count(inPhase(status, Phase.STREAMING).size(), "table"),
-                stuck == 0 ? "" : " (" + stuck + " more paused or blocked)",
+                Text.count(flowing, "table"),
+                stuck == 0 ? "" : " (" + stuck + " more held up)",
+                repairing.isEmpty() ? "" : ", repairing " + nameOrCount(repairing),
                 Text.count(last.changes() - changesAtStart, "change"));
     if (last.changes() <= first.changes()) {
       return text;
@@ -72,14 +79,24 @@ final class Progress {
   private static String copying(List<TableStatus> tables, double rate) {
     long rows = sum(tables, TableStatus::copiedRows);
     long total = sum(tables, table -> Math.max(table.copiedRows(), table.estimatedRows()));
-    String what =
-        tables.size() == 1 ? tables.get(0).table().toString() : Text.count(tables.size(), "table");
-    String text = "Copying " + what + ": " + copied(rows, total) + " rows";
+    String text = "Copying " + nameOrCount(tables) + ": " + copied(rows, total) + " rows";
     if (rate < 1) {
       return text;
     }
     text += ", " + Text.number(Math.round(rate)) + "/s";
     return total > rows ? text + timeLeft((total - rows) / rate) : text;
+  }
+
+  private static List<TableStatus> repairing(LakeStatus status) {
+    return inPhase(status, Phase.REPAIRING).stream()
+        .filter(table -> table.problem() == null)
+        .toList();
+  }
+
+  private static String nameOrCount(List<TableStatus> tables) {
+    return tables.size() == 1
+        ? tables.get(0).table().toString()
+        : Text.count(tables.size(), "table");
   }
 
   private static String backlog(Sample first, Sample last, double seconds) {

@@ -17,7 +17,6 @@ import dev.laketail.pipeline.TableStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -72,10 +71,10 @@ final class RunCommand extends SourceCommand {
       stop.run(pipeline, once);
     }
     LakeStatus after = pipeline.status();
-    List<String> problems = StatusReport.tableProblems(after);
-    printSummary(before, after, !problems.isEmpty());
-    problems.forEach(this::sayAtEnd);
-    return once && !stop.isMade() && !problems.isEmpty() ? ExitStatus.FAILURE : ExitStatus.SUCCESS;
+    boolean incomplete = after.tables().stream().anyMatch(StatusReport::isHeldUp);
+    printSummary(before, after, incomplete);
+    StatusReport.tableProblems(after).forEach(this::sayAtEnd);
+    return once && !stop.isMade() && incomplete ? ExitStatus.FAILURE : ExitStatus.SUCCESS;
   }
 
   private void printSummary(LakeStatus before, LakeStatus after, boolean incomplete)

@@ -11,7 +11,8 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "status",
-    description = "Shows each table's phase, rows and lag, and any problem.",
+    description =
+        "Shows each table's phase, rows, lag, reviews and last verification, and any problem.",
     footer = {
       "  laketail status",
       "  laketail status postgres://app@localhost/shop",
@@ -49,6 +50,6 @@ final class StatusCommand extends SourceCommand {
         ? "This lake has not begun to follow the log. Start a run."
         : source.describe()
             + " keeps no log for this lake. Check the URL; if the log since the lake's position is"
-            + " gone, later changes cannot reach this lake, so start a new one.";
+            + " gone, the next run reads the tables again and repairs them.";
   }
 }

@@ -15,8 +15,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +36,9 @@ record StatusReport(
           new Heading("rows", true),
           new Heading("changes", true),
           new Heading("raw values", true),
-          new Heading("lag", true));
+          new Heading("lag", true),
+          new Heading("reviews", true),
+          new Heading("verified", false));
 
   List<String> problems() {
     List<String> problems = new ArrayList<>();
@@ -47,17 +49,23 @@ record StatusReport(
       problems.add(sourceProblem);
     }
     problems.addAll(tableProblems(lake));
+    lake.tables().forEach(table -> problems.addAll(new TableNotes(table).problems()));
     return problems;
   }
 
   static List<String> tableProblems(LakeStatus lake) {
-    return lake.tables().stream()
-        .filter(table -> table.phase() == Phase.PAUSED || table.phase() == Phase.BLOCKED)
-        .map(
-            table ->
-                (table.phase() == Phase.BLOCKED ? table.table() + " is blocked. " : "")
-                    + table.problem())
-        .toList();
+    return lake.tables().stream().flatMap(table -> Stream.ofNullable(problemOf(table))).toList();
+  }
+
+  /** Whether the source has a table that cannot be kept right until a person acts. */
+  static boolean isHeldUp(TableStatus table) {
+    return table.problem() != null && table.phase() != Phase.DROPPED;
+  }
+
+  static @Nullable String problemOf(TableStatus table) {
+    return table.phase() == Phase.BLOCKED
+        ? table.table() + " is blocked. " + table.problem()
+        : table.problem();
   }
 
   void writeText(Writer out) throws IOException {
@@ -72,15 +80,22 @@ record StatusReport(
           List.of(
               table.table().toString(),
               Objects.requireNonNullElse(table.lakeName(), "-"),
-              phase(table).replace('_', ' '),
+              BaseCommand.word(table.phase()).replace('_', ' '),
               copying
                   ? Progress.copied(table.copiedRows(), table.estimatedRows())
                   : Text.number(table.rows()),
               Text.number(table.changes()),
               Text.number(table.rawValues()),
-              lag == null ? "-" : Text.duration(lag)));
+              lag == null ? "-" : Text.duration(lag),
+              Text.number(table.waiting().size()),
+              new TableNotes(table).verified(now)));
     }
     text.flush();
+    for (TableStatus table : lake.tables()) {
+      for (String note : new TableNotes(table).notes(now)) {
+        out.write("\n" + Text.printable(note) + "\n");
+      }
+    }
     for (String problem : problems()) {
       out.write("\n" + Text.printable(problem) + "\n");
     }
@@ -100,20 +115,22 @@ record StatusReport(
     ArrayNode tables = result.putArray("tables");
     for (TableStatus table : lake.tables()) {
       Duration lag = lag(table);
-      tables
-          .addObject()
-          .put("table", table.table().toString())
-          .put("lake_name", table.lakeName())
-          .put("phase", phase(table))
-          .put("rows", table.rows())
-          .put("copied_rows", table.copiedRows())
-          .put("estimated_rows", table.estimatedRows())
-          .put("changes", table.changes())
-          .put("raw_values", table.rawValues())
-          .put("captured_at", Objects.toString(table.capturedAt(), null))
-          .put("derived_at", Objects.toString(table.derivedAt(), null))
-          .put("lag_seconds", lag == null ? null : lag.toSeconds())
-          .put("problem", table.problem());
+      ObjectNode entry =
+          tables
+              .addObject()
+              .put("table", table.table().toString())
+              .put("lake_name", table.lakeName())
+              .put("phase", BaseCommand.word(table.phase()))
+              .put("rows", table.rows())
+              .put("copied_rows", table.copiedRows())
+              .put("estimated_rows", table.estimatedRows())
+              .put("changes", table.changes())
+              .put("raw_values", table.rawValues())
+              .put("captured_at", Objects.toString(table.capturedAt(), null))
+              .put("derived_at", Objects.toString(table.derivedAt(), null))
+              .put("lag_seconds", lag == null ? null : lag.toSeconds())
+              .put("problem", table.problem());
+      new TableNotes(table).addTo(entry);
     }
     return result;
   }
@@ -128,12 +145,13 @@ record StatusReport(
         : "%s; the source holds %s for this lake".formatted(lag, Text.bytes(retention.heldBytes()));
   }
 
-  /** Returns how long ago silver was last known to equal the source, if it ever was. */
+  /** Returns how long ago silver was last known to have all of the log, if it ever was. */
   private @Nullable Duration lag(TableStatus table) {
-    if (table.phase() != Phase.STREAMING && table.phase() != Phase.PAUSED) {
+    boolean flows = table.phase() == Phase.STREAMING || table.phase() == Phase.REPAIRING;
+    if (!flows && table.phase() != Phase.PAUSED) {
       return null;
     }
-    boolean followsBronze = table.phase() == Phase.STREAMING && Progress.isDerived(table);
+    boolean followsBronze = flows && Progress.isDerived(table);
     if (followsBronze && retention != null && retention.lagBytes() == 0) {
       return Duration.ZERO;
     }
@@ -143,9 +161,5 @@ record StatusReport(
     }
     // The source's clock may be ahead of ours.
     return asOf.isAfter(now) ? Duration.ZERO : Duration.between(asOf, now);
-  }
-
-  private static String phase(TableStatus table) {
-    return table.phase().name().toLowerCase(Locale.ROOT);
   }
 }

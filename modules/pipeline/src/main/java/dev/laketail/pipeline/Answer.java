@@ -16,13 +16,15 @@ public record Answer(@Nullable String refusal, List<OfTable> tables) {
   /**
    * One table's part.
    *
+   * @param lakeName null for a table that has not entered the lake
    * @param rows those in silver afterwards
    * @param decided the schema changes that got a verdict
    * @param problem why the work could not be finished, and the remedy
    */
   public record OfTable(
       TableName table,
-      String lakeName,
+      @Nullable String lakeName,
+      TableStatus.Phase phase,
       long rows,
       @Nullable Verification verification,
       @Nullable Repair repair,

@@ -136,8 +136,9 @@ final class RequestServer {
                 table.refusal() != null
                     ? null
                     : mender.verify(request.kind() == Request.Kind.VERIFY_AND_REPAIR, false);
-        case RESYNC, RESYNC_AND_ACCEPT, REPAIR, APPROVE ->
+        case RESYNC, RESYNC_AND_ACCEPT, REPAIR ->
             repair = table.refusal() != null ? null : mender.repair();
+        case APPROVE -> repair = canRepairNow(table) ? mender.repair() : null;
         default -> {}
       }
     } catch (LaketailException e) {
@@ -150,6 +151,7 @@ final class RequestServer {
     return new OfTable(
         status.table(),
         table.bronze().definition().name(),
+        status.phase(),
         status.rows(),
         checked == null ? null : checked.verification(),
         checked == null ? repair : checked.repair(),
@@ -158,6 +160,19 @@ final class RequestServer {
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null));
+  }
+
+  /** An approval does not wait for a source that is away. Upkeep repairs when that is back. */
+  private boolean canRepairNow(TableRun table) {
+    if (table.refusal() != null || !table.bronze().state().gaps().isOpen()) {
+      return false;
+    }
+    try {
+      stages.copySite().source().headOrder();
+      return true;
+    } catch (LaketailException unreachable) {
+      return false;
+    }
   }
 
   private void rebuild(TableRun table, Request request) {

@@ -27,9 +27,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gets a command's work done: by the run that is active, or else here. It is used once. */
 public final class Requests {
+  private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
   private static final Duration POLL = Duration.ofMillis(50);
 
   private final PipelineSettings settings;
@@ -162,8 +165,15 @@ public final class Requests {
       return derived;
     }
     // The values of a new type or key come only from the source.
-    Answer repaired =
-        withPipeline(new Request(Request.Kind.REPAIR, withGaps, List.of(), Map.of()), source);
+    Answer repaired;
+    try {
+      repaired =
+          withPipeline(new Request(Request.Kind.REPAIR, withGaps, List.of(), Map.of()), source);
+    } catch (LaketailException e) {
+      // The verdict is stored and the gap stays open, so the next run does the rest.
+      LOG.warn("The repair cannot be made now. {}", e.getMessage());
+      return derived;
+    }
     OfTable first = derived.tables().get(0);
     return new Answer(
         repaired.refusal(),
@@ -173,6 +183,7 @@ public final class Requests {
                     new OfTable(
                         table.table(),
                         table.lakeName(),
+                        table.phase(),
                         table.rows(),
                         null,
                         table.repair(),
@@ -238,6 +249,7 @@ public final class Requests {
       return new OfTable(
           status.table(),
           table.definition().name(),
+          status.phase(),
           status.rows(),
           null,
           null,

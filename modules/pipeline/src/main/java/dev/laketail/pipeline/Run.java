@@ -16,7 +16,6 @@ import dev.laketail.pipeline.support.RunControl;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /** One run of a pipeline: it connects to the log again and again until it is done. */
 final class Run {
@@ -36,6 +35,10 @@ final class Run {
   private final RunControl control;
   private final Upkeep upkeep;
   private final boolean once;
+
+  /** A command looks for no new tables, so what the last run found of them still holds. */
+  private final List<Checkpoint.Blocked> blockedBefore;
+
   private List<TablePlan> waiting;
   private boolean started;
   private long targetOrder = Long.MAX_VALUE;
@@ -58,6 +61,11 @@ final class Run {
     this.upkeep = new Upkeep(tables, stages, settings.verify(), mode);
     this.once = mode != Upkeep.Mode.LIVE;
     this.waiting = mode == Upkeep.Mode.REQUEST ? List.of() : tables.planNew(survey);
+    List<TableName> followed = tableNames();
+    this.blockedBefore =
+        checkpoints.current().notes().blocked().stream()
+            .filter(each -> mode == Upkeep.Mode.REQUEST && !followed.contains(each.table()))
+            .toList();
   }
 
   void execute() {
@@ -97,8 +105,10 @@ final class Run {
 
   Checkpoint.Notes notes() {
     List<String> leftOut = tables.leftOut().stream().map(each -> each.definition().name()).toList();
-    return new Checkpoint.Notes(
-        Stream.concat(tables.blocked().stream(), upkeep.blocked()).toList(), leftOut, null);
+    List<Checkpoint.Blocked> blocked = new ArrayList<>(blockedBefore);
+    blocked.addAll(tables.blocked());
+    upkeep.blocked().forEach(blocked::add);
+    return new Checkpoint.Notes(blocked, leftOut, null);
   }
 
   void caughtUp(long micros) {

@@ -44,6 +44,14 @@ record Setting(
     return node instanceof ScalarNode;
   }
 
+  boolean lacksVariable() {
+    return isSet()
+        && VARIABLE
+            .matcher(template())
+            .results()
+            .anyMatch(at -> at.group(1) != null && !environment.containsKey(at.group(1)));
+  }
+
   boolean isOff() {
     return textOr("").matches("(?i)false|no|off|never");
   }

@@ -131,6 +131,21 @@ public final class Settings {
 
   /** Returns what a run needs; {@code tables} replaces {@code source.include} unless empty. */
   public PipelineSettings pipeline(List<String> tables) {
+    return pipeline(tables, root.get("hash_key").textOrNull());
+  }
+
+  /** The same, but with no hash key if that is not at hand: only reading the source needs it. */
+  public PipelineSettings pipelineWithoutSecrets() {
+    Setting key = root.get("hash_key");
+    return pipeline(List.of(), key.lacksVariable() ? null : key.textOrNull());
+  }
+
+  /** Throws if the file takes the hash key from a variable that is not set. */
+  public void requireHashKey() {
+    root.get("hash_key").textOrNull();
+  }
+
+  private PipelineSettings pipeline(List<String> tables, @Nullable String hashKey) {
     refuseUnsupported();
     List<String> include = source.get("include").allowList();
     return new PipelineSettings(
@@ -141,7 +156,7 @@ public final class Settings {
         lake(),
         folder(root.get("state"), ".laketail"),
         root.get("commit_interval").durationOr(Duration.ofSeconds(5)),
-        root.get("hash_key").textOrNull(),
+        hashKey,
         TableSections.read(root.get("tables"), root.get("hash_key").isSet()),
         root.get("schema_changes").oneOf("review", "apply").equals("apply"),
         VerifySettings.read(root.get("verify_every"), root.get("verify_hours")));

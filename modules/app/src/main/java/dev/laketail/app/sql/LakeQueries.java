@@ -31,6 +31,9 @@ import org.duckdb.DuckDBPreparedStatement;
 
 /** Runs queries on a lake in an embedded DuckDB that downloads nothing. */
 public final class LakeQueries implements AutoCloseable {
+  /** Of its tables only the verifications have rows; the others hold a run's bookkeeping. */
+  private static final String OWN_SCHEMA = "laketail";
+
   private final Catalog catalog;
   private final LakeSettings settings;
   private final Path spillFolder;
@@ -113,13 +116,14 @@ public final class LakeQueries implements AutoCloseable {
     if (settings.catalog().isEmpty() && catalog instanceof SupportsNamespaces own) {
       own.listNamespaces().forEach(namespace -> schemas.add(namespace.toString()));
     }
-    schemas.remove("laketail"); // It holds the checkpoint.
+    schemas.add(OWN_SCHEMA);
     return schemas;
   }
 
   private List<LakeTable> tablesIn(String schema) {
     try {
       return catalog.listTables(Namespace.of(schema)).stream()
+          .filter(id -> !schema.equals(OWN_SCHEMA) || id.name().equals("verifications"))
           .map(id -> new LakeTable(schema, id))
           .toList();
     } catch (NoSuchNamespaceException e) {

@@ -1,6 +1,8 @@
 package dev.laketail.app.text;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -42,6 +44,10 @@ public final class Text {
       return time.toHours() + "h " + time.toMinutesPart() + "m";
     }
     return (time.toMinutes() > 0 ? time.toMinutes() + "m " : "") + time.toSecondsPart() + "s";
+  }
+
+  public static String time(Instant time) {
+    return time.truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
   /** Escapes whatever would move a terminal's cursor, line breaks included. */

@@ -87,6 +87,9 @@ public final class Mender {
               reread.readAll(false);
             }
             repair = append(reread, keys, gaps.count());
+            if (repair != null && keys == null) {
+              settleVerification(repair);
+            }
             return repair;
           } finally {
             if (repair == null) {
@@ -226,6 +229,19 @@ public final class Mender {
         state ->
             state.withVerified(
                 new BronzeState.Verified(found.finishedMicros(), found.differingRows(), repaired)));
+  }
+
+  /** A repair of the whole table also puts right what an earlier verification has only found. */
+  private void settleVerification(Repair repair) {
+    BronzeState.Verified last = bronze.state().verified();
+    if (last != null
+        && !last.repaired()
+        && last.differingRows() > 0
+        && repair.total() >= last.differingRows()) {
+      BronzeState.Verified settled =
+          new BronzeState.Verified(last.micros(), last.differingRows(), true);
+      commit(state -> state.withVerified(settled));
+    }
   }
 
   private <T> @Nullable T retrying(Supplier<@Nullable T> job) {

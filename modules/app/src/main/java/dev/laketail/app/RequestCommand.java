@@ -1,0 +1,134 @@
+package dev.laketail.app;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.laketail.app.settings.Settings;
+import dev.laketail.app.settings.SourceSettings;
+import dev.laketail.core.LaketailException;
+import dev.laketail.core.LaketailException.Kind;
+import dev.laketail.core.source.Source;
+import dev.laketail.lake.LakeSettings;
+import dev.laketail.pipeline.Answer.OfTable;
+import dev.laketail.pipeline.PipelineSettings;
+import dev.laketail.pipeline.Request;
+import dev.laketail.pipeline.Requests;
+import dev.laketail.pipeline.StatusReader;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+
+/** A command whose work the active run does, or else the command itself. */
+abstract class RequestCommand extends BaseCommand {
+  @Mixin UrlOption url = new UrlOption();
+
+  /** Set once the work has needed the source and nothing but the lake has named it. */
+  private @Nullable SourceSettings recorded;
+
+  /** What the arguments ask for, and what a terminal shows meanwhile. */
+  record Work(String activity, Request.Kind kind, List<String> tables, List<String> columns) {}
+
+  abstract Work work();
+
+  /** Prints what became of each table, and returns the exit status. */
+  abstract int report(List<OfTable> tables) throws IOException;
+
+  @Override
+  final int execute() throws IOException {
+    Work work = work();
+    Settings settings = settings();
+    LakeSettings lake = existingLake(settings);
+    PipelineSettings pipeline = settings.pipelineWithoutSecrets();
+    Request request = new Request(work.kind(), work.tables(), work.columns(), pipeline.tables());
+    Requests requests = new Requests(pipeline);
+    Messages messages = invocation().messages();
+    invocation().signals().handle(requests::stop, () -> messages.redraw(""));
+    messages.redraw(work.activity() + "...");
+    List<OfTable> answers;
+    try {
+      answers = requests.execute(request, () -> openSource(settings, lake)).tables();
+    } catch (CancellationException stopped) {
+      say("Stopped, and nothing is lost. An active run finishes what it has begun.");
+      return ExitStatus.INTERRUPTED;
+    } catch (LaketailException e) {
+      throw withOriginOfAddress(e);
+    } finally {
+      messages.redraw("");
+    }
+    return report(answers);
+  }
+
+  /** Prints a sentence for each table that has one, then its problem. */
+  final int printEach(
+      List<OfTable> tables,
+      Function<OfTable, List<String>> lines,
+      BiConsumer<OfTable, ObjectNode> details)
+      throws IOException {
+    if (json) {
+      print(toJson(tables, details));
+    } else {
+      for (OfTable table : tables) {
+        for (String line : lines.apply(table)) {
+          printLine(line);
+        }
+        if (table.problem() != null) {
+          print(table.problem());
+        }
+      }
+    }
+    return tables.stream().anyMatch(table -> table.problem() != null)
+        ? ExitStatus.FAILURE
+        : ExitStatus.SUCCESS;
+  }
+
+  static ObjectNode toJson(List<OfTable> tables, BiConsumer<OfTable, ObjectNode> details) {
+    ObjectNode result = jsonObject();
+    ArrayNode list = result.putArray("tables");
+    for (OfTable table : tables) {
+      ObjectNode entry =
+          list.addObject()
+              .put("table", table.table().toString())
+              .put("lake_name", table.lakeName())
+              .put("phase", word(table.phase()))
+              .put("rows", table.rows());
+      details.accept(table, entry);
+      entry.put("problem", table.problem());
+    }
+    return result;
+  }
+
+  private Source openSource(Settings settings, LakeSettings lake) {
+    settings.requireHashKey();
+    if (url.value() != null || settings.namesSource()) {
+      return settings.source(url.value()).open(invocation().environment());
+    }
+    SourceSettings source = settings.source(StatusReader.read(lake).source());
+    recorded = source;
+    return source.open(invocation().environment());
+  }
+
+  private LaketailException withOriginOfAddress(LaketailException failure) {
+    if (recorded == null || !(failure.kind() == Kind.SOURCE_UNAVAILABLE || cannotLogIn(recorded))) {
+      return failure;
+    }
+    return new LaketailException(
+        failure.kind(),
+        ("%s\nNo database is named, so laketail tried %s, which the lake has recorded without its"
+                + " password or parameters. Put the password in %s, or add the URL to the command.")
+            .formatted(failure.getMessage(), recorded, recorded.wording().passwordPlaces()),
+        failure);
+  }
+
+  /** A refused login is one of many kinds of wrong set-up, and only it needs the advice. */
+  private boolean cannotLogIn(SourceSettings settings) {
+    try (Source source = settings.open(invocation().environment())) {
+      source.headOrder();
+      return false;
+    } catch (LaketailException e) {
+      return true;
+    }
+  }
+}
