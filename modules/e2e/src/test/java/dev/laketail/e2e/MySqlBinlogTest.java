@@ -115,19 +115,15 @@ class MySqlBinlogTest {
   }
 
   @Test
-  void aPurgedOrResetBinlogPausesEveryTable() {
-    shop.sql("INSERT INTO parts VALUES (1, 'kept')");
+  void aPurgedBinlogIsRepairedAndAResetOneWaitsToBeAccepted() {
+    shop.sql("INSERT INTO parts VALUES (1, 'old'), (2, 'old'), (3, 'old')");
     shop.runOnce();
-    shop.sql("DELETE FROM parts");
+    shop.sql("DELETE FROM parts WHERE id = 1", "UPDATE parts SET v = 'new' WHERE id = 2");
     server.purgeBinlog();
-    shop.sql("INSERT INTO parts VALUES (2, 'kept')");
     shop.runOnce();
-    shop.assertPaused("parts", "purged");
-    assertThat(shop.rows("silver.parts")).containsExactly("1|kept");
-
-    shop.settings("tables: {parts: {as: parts_2}}");
-    shop.runOnce();
-    shop.assertMirroredAs("parts", "parts_2");
+    shop.assertRepaired("parts", "purged");
+    assertThat(shop.history("parts", "id", "v"))
+        .containsExactly("1|old ended", "2|old closed", "2|new open", "3|old open");
 
     // The new binlog has the old one's name, and outgrows its length and its GTIDs.
     int file = Integer.parseInt(server.binlogEnd().get(0).replaceAll("\\D", ""));
@@ -138,7 +134,12 @@ class MySqlBinlogTest {
             .mapToObj("INSERT INTO parts VALUES (%d, 'next')"::formatted)
             .toArray(String[]::new));
     shop.runOnce();
-    shop.assertPaused("parts_2", "binlog");
-    assertThat(shop.rows("silver.parts_2")).containsExactly("2|kept");
+    shop.assertWaitsForAccept("parts", "binlog");
+    assertThat(shop.rows("silver.parts")).containsExactly("2|new", "3|old");
+
+    shop.resyncAndAccept("parts");
+    shop.sql("DELETE FROM parts WHERE id = 10");
+    shop.runOnce();
+    shop.assertRepaired("parts", "binlog");
   }
 }

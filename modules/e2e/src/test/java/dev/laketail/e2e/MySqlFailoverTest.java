@@ -3,6 +3,7 @@ package dev.laketail.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.pipeline.TableStatus.Phase;
+import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Database;
 import dev.laketail.testkit.Engine;
 import dev.laketail.testkit.MySqlServer;
@@ -14,7 +15,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A lake moves to a promoted replica if that has all its transactions, and pauses if not. */
+/** A lake moves to a promoted replica if that has all its transactions, and waits if not. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("dev.laketail.testkit.MySqlVersion#chosen")
 class MySqlFailoverTest {
@@ -65,7 +66,7 @@ class MySqlFailoverTest {
   }
 
   @Test
-  void aReplicaThatLacksATransactionOrAnUnfinishedSnapshotPauses() {
+  void aReplicaThatLacksATransactionWaitsAndAnUnfinishedSnapshotIsRepaired() {
     try (MySqlServer primary = MySqlServer.startWithGtids(version);
         MySqlServer replica = primary.startReplica();
         Scenario ahead = new Scenario(primary);
@@ -90,14 +91,21 @@ class MySqlFailoverTest {
       for (Scenario each : List.of(ahead, copying)) {
         each.connectTo(promoted.url());
         each.runOnce();
-        each.assertPaused("parts", "server");
       }
+      ahead.assertWaitsForAccept("parts", "server");
       assertThat(ahead.rows("silver.parts")).containsExactly("1");
+      ahead.resyncAndAccept("parts");
+
+      for (Scenario each : List.of(ahead, copying)) {
+        assertThat(each.status("parts").gap().repairedAt()).isNotNull();
+        assertThat(each.rows("silver.parts"))
+            .isEqualTo(Scenario.lines(promoted.canonicalRows("parts")));
+      }
     }
   }
 
   @Test
-  void anotherServerBehindTheSameAddressPauses() {
+  void anotherServerBehindTheSameAddressWaitsToBeAccepted() {
     try (MySqlServer first = MySqlServer.start(version);
         MySqlServer second = MySqlServer.start(version);
         Proxy proxy = Proxy.to(first);
@@ -109,11 +117,13 @@ class MySqlFailoverTest {
       shop.start();
       shop.awaitMirrored("parts");
       proxy.switchTo(second);
-      shop.awaitPhase("parts", Phase.PAUSED);
-      shop.stop();
+      Await.until("the table waits", () -> shop.status("parts").problem() != null);
 
-      shop.assertPaused("parts", "server");
+      shop.assertWaitsForAccept("parts", "server");
       assertThat(shop.rows("silver.parts")).containsExactly("1");
+      shop.resyncAndAccept("parts");
+      assertThat(shop.rows("silver.parts")).containsExactly("2", "3");
+      shop.stop();
     }
   }
 

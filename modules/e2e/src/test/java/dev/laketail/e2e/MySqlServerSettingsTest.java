@@ -43,7 +43,8 @@ class MySqlServerSettingsTest {
       shop.runOnce();
 
       shop.assertMirrored("parts");
-      shop.assertPaused("bins", "column");
+      shop.approve("bins");
+      shop.assertRepaired("bins", "column");
     }
   }
 
@@ -112,8 +113,7 @@ class MySqlServerSettingsTest {
       }
       shop.runOnce();
 
-      shop.assertPaused("parts", "binlog");
-      assertThat(shop.rows("silver.parts")).containsExactly("1|0");
+      shop.assertRepaired("parts", "binlog");
     }
   }
 }

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A MySQL server, version 8.0 or later, or a MariaDB server, version 10.11 or later. */
 public final class MySqlSource implements Source {
-  /** How long a stream waits for a sign of life, and a copy for a commit. */
+  /** How long a stream or a short query waits for a sign of life, and a copy for a commit. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final Sessions sessions;
@@ -55,7 +55,7 @@ public final class MySqlSource implements Source {
   private record Attached(Binlog binlog, Definitions definitions, Supplier<Place> reached) {}
 
   private MySqlSource(ConnectionSettings settings, Duration patience) {
-    this.sessions = new Sessions(settings);
+    this.sessions = new Sessions(settings, patience);
     this.codecs = new Codecs(sessions);
     this.surveyor = new Surveyor(sessions);
     this.patience = patience;

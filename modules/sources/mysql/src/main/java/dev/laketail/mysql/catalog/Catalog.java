@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads tables from information_schema, with a few queries for each database. */
 public final class Catalog {
@@ -75,9 +76,10 @@ public final class Catalog {
   /** Returns the foreign keys by which a table's changes reach others without being logged. */
   public static List<Reference> referencesTo(Session session, TableName parent) {
     String sql =
-        "SELECT DISTINCT table_schema, table_name FROM information_schema.key_column_usage WHERE referenced_table_schema = %s AND referenced_table_name = %s"
+        "SELECT table_schema, table_name FROM information_schema.key_column_usage WHERE referenced_table_schema = %s AND referenced_table_name = %s"
             .formatted(Sql.literal(parent.schema()), Sql.literal(parent.name()));
-    List<TableName> children = session.query(sql).stream().map(Catalog::nameOf).toList();
+    session.takeLong(); // MariaDB opens every table for this.
+    List<TableName> children = session.query(sql).stream().map(Catalog::nameOf).distinct().toList();
     Set<TableName> family = new HashSet<>(children);
     family.add(parent);
     return new Cascades(session, readWithoutCascades(session, family)).to(parent, children);
@@ -128,16 +130,15 @@ public final class Catalog {
             bySchema.computeIfAbsent(table.schema(), any -> new HashSet<>()).add(table.name()));
     bySchema.forEach(
         (schema, names) -> {
-          // MariaDB opens every table of the database unless it is given one name with "=".
+          // MariaDB opens every table of the database unless it is given one name with "=". It
+          // makes one name of a list in which they differ only in case, so this has another.
+          String wanted =
+              names.size() == 1
+                  ? "= " + list(names)
+                  : "IN " + list(Stream.concat(Stream.of(""), names.stream()).toList());
           String sql =
-              "SELECT table_schema, table_name, %s FROM information_schema.%s WHERE table_schema = %s AND table_name %s %s %s"
-                  .formatted(
-                      fields,
-                      view,
-                      Sql.literal(schema),
-                      names.size() == 1 ? "=" : "IN",
-                      list(names),
-                      condition);
+              "SELECT table_schema, table_name, %s FROM information_schema.%s WHERE table_schema = %s AND table_name %s %s"
+                  .formatted(fields, view, Sql.literal(schema), wanted, condition);
           for (Row row : session.query(sql)) {
             // The comparison may ignore case, where the tables do not.
             if (row.text(0).equals(schema)) {
@@ -185,7 +186,7 @@ public final class Catalog {
     return new TableName(row.text(0), row.text(1));
   }
 
-  private static String list(Set<String> texts) {
+  private static String list(Collection<String> texts) {
     return texts.stream().map(Sql::literal).collect(Collectors.joining(",", "(", ")"));
   }
 }

@@ -141,6 +141,11 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /** Lets the queries that follow read a large part of the server before they answer. */
+  public void takeLong() {
+    packets().timeout(TIMEOUT);
+  }
+
   @Override
   public void close() {
     try {

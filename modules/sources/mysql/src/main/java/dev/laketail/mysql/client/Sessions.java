@@ -1,6 +1,7 @@
 package dev.laketail.mysql.client;
 
 import dev.laketail.core.LaketailException;
+import java.time.Duration;
 import java.util.Deque;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,13 +12,20 @@ import java.util.function.Predicate;
 /** Opens sessions and reuses idle ones. Safe for any thread. */
 public final class Sessions {
   private final ConnectionSettings settings;
+  private final Duration patience;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
   private final Deque<Session> idle = new ConcurrentLinkedDeque<>();
   private volatile boolean closed;
   private volatile boolean mayReplicate;
 
   public Sessions(ConnectionSettings settings) {
+    this(settings, Session.TIMEOUT);
+  }
+
+  /** A lent session bears this much silence, unless its work says that it takes long. */
+  public Sessions(ConnectionSettings settings, Duration patience) {
     this.settings = settings;
+    this.patience = patience;
   }
 
   public ConnectionSettings settings() {
@@ -32,11 +40,9 @@ public final class Sessions {
     }
     boolean reusable = false;
     try {
+      session.packets().timeout(patience);
       T result = work.apply(session);
-      if (session.isReusable()) {
-        session.packets().timeout(Session.TIMEOUT);
-        reusable = true;
-      }
+      reusable = session.isReusable();
       return result;
     } catch (LaketailException e) {
       if (e.kind() == LaketailException.Kind.SOURCE_UNAVAILABLE) {

@@ -41,6 +41,7 @@ public final class Copier {
           Table table = TableReader.held(session, name);
           try {
             String mark = markOf(session, name);
+            session.takeLong();
             return new ChunkPlanner(session, table)
                 .plan(ChunkPlanner.rowsPerChunk(table)).stream()
                     .map(range -> range.equals(ChunkPlanner.WHOLE) ? range : mark + range)

@@ -85,6 +85,7 @@ final class TableReader {
     sink.begin(new Stamp(order, micros, position));
     RowBuilder builder = new RowBuilder();
     int bitmapLength = Bytes.bitmapLength(readers.length + FIRST_NULL_BIT);
+    session.takeLong();
     try {
       session.scan(
           sql,

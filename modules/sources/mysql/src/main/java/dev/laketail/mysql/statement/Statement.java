@@ -42,7 +42,10 @@ public record Statement(String sql, String database, long sqlMode, boolean usesT
       case "INSERT", "REPLACE" -> insert(words);
       case "LOAD" -> load(words);
       case "UPDATE" -> written(words, "SET");
-      case "DELETE" -> written(words, "WHERE");
+      case "DELETE" -> {
+        words.skipTo("FROM"); // Any names before that may be aliases.
+        yield written(words, "WHERE");
+      }
       // This is how the server logs a call of a stored function that writes.
       case "SELECT", "DO" -> List.of(wroteAnywhere(words.table(database)));
       default -> List.of();
@@ -176,6 +179,9 @@ public record Statement(String sql, String database, long sqlMode, boolean usesT
     while (!words.isOutside(end, "ORDER", "RETURNING")) {
       if (words.take("USING")) {
         startsTable = !words.is("(");
+        if (startsTable) {
+          effects.clear(); // What came before may be aliases of the tables that follow.
+        }
       } else if (words.take(",", "FROM", "JOIN", "STRAIGHT_JOIN")) {
         startsTable = true;
       } else if (startsTable && words.isName()) {

@@ -57,6 +57,8 @@ class StatementTest {
           REPLACE INTO o.sums SELECT * FROM t                   | WRITTEN o.sums
           UPDATE IGNORE a x JOIN o.b y USING (k) SET x.v = 1    | WRITTEN d.a, WRITTEN o.b
           WITH c AS (SELECT 1) DELETE FROM t WHERE a IN (SELECT * FROM u) | WRITTEN d.t
+          DELETE x, y FROM a x JOIN b y USING (k)               | WRITTEN d.a, WRITTEN d.b
+          DELETE FROM x USING a x, b y                          | WRITTEN d.a, WRITTEN d.b
           LOAD DATA INFILE 'a TABLE b' INTO TABLE t             | WRITTEN d.t
           SELECT `o`.`f`(1)                                     | WRITTEN o.
           """)

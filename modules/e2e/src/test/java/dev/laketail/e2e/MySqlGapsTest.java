@@ -7,11 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** What the binlog cannot tell pauses one table, at rows that the source once had. */
-class MySqlPausesTest extends OnEachBinlog {
+/** What the binlog cannot tell is repaired, and what it can costs no repair. */
+class MySqlGapsTest extends OnEachBinlog {
   private static final String ROWS =
       "; INSERT INTO %s (id, a, b) VALUES (1, 'first', 3), (12, 'second', 4)";
   private static final String PLAIN =
@@ -40,41 +38,32 @@ class MySqlPausesTest extends OnEachBinlog {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void onlyTheChangedTablePauses(boolean running) {
-    List<Case> cases = new ArrayList<>(changesOfColumns());
+  @Test
+  void whatTheLogLacksIsRepaired() {
+    List<Case> cases = new ArrayList<>(changesOfValues());
     cases.addAll(unloggedChanges());
-    shop.sql(PLAIN.replace("%s", "bystander"));
     create(cases);
-    List<String> before = shop.rows("silver.bystander");
 
-    change(cases, running);
-    shop.sql("DELETE FROM bystander WHERE id = 1");
+    change(cases);
     shop.runOnce();
 
-    shop.assertMirrored("bystander");
-    assertThat(cases)
-        .allSatisfy(
-            each -> {
-              shop.assertPaused(each.table(), each.cause());
-              assertThat(shop.rows("silver." + each.table())).as(each.table()).isEqualTo(before);
-            });
+    assertThat(cases).allSatisfy(each -> shop.assertRepaired(each.table(), each.cause()));
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void upkeepPausesNothingAndAddsNoVersion(boolean running) {
-    List<Case> cases = upkeep();
+  @Test
+  void whatBringsNoValuesCostsNoRepairAndAddsNoVersion() {
+    List<Case> cases = new ArrayList<>(changesOfColumns());
+    cases.addAll(upkeep());
     create(cases);
     cases.forEach(each -> shop.sql(each.sql("INSERT INTO %s (id, b) VALUES (20, 4)")));
 
-    change(cases, running);
+    change(cases);
     shop.runOnce();
 
     assertThat(cases)
         .allSatisfy(
             each -> {
+              assertThat(shop.status(each.table()).gap()).as(each.table()).isNull();
               shop.assertMirrored(each.table());
               assertThat(shop.rows("gold." + each.table() + "_history", "_is_current"))
                   .containsOnly("true");
@@ -82,30 +71,73 @@ class MySqlPausesTest extends OnEachBinlog {
   }
 
   @Test
-  void oldEventsKeepTheirColumnsAndANewNameCopiesTheTableAfresh() {
-    shop.sql("CREATE TABLE spans (id int PRIMARY KEY, lo int, hi int)");
+  void everyEventOfABacklogKeepsItsColumnsAndLabels() {
+    shop.sql("CREATE TABLE spans (id int PRIMARY KEY, lo int, hi int, e enum('z', 'a,b'))");
     shop.runOnce();
+    String insert = "INSERT INTO spans (id, lo, hi, e) VALUES (%d, 10, 99, 'a,b')";
     shop.sql(
-        "INSERT INTO spans (id, lo, hi) VALUES (1, 10, 99)",
+        insert.formatted(1),
         "ALTER TABLE spans MODIFY hi int AFTER id",
-        "INSERT INTO spans (id, lo, hi) VALUES (2, 10, 99)",
-        "ALTER TABLE spans MODIFY hi int AFTER lo",
-        "INSERT INTO spans (id, lo, hi) VALUES (3, 10, 99)");
+        insert.formatted(2),
+        "ALTER TABLE spans MODIFY e enum('new', 'z', 'a,b')",
+        insert.formatted(3),
+        "ALTER TABLE spans MODIFY hi int AFTER lo, MODIFY e enum('a,b', 'z')",
+        insert.formatted(4));
     shop.runOnce();
 
-    shop.assertPaused("spans", "spans");
-    assertThat(shop.rows("silver.spans")).containsExactly("1|10|99");
-    assertThat(shop.rowsWhere("bronze.spans", "_op = 'c'", "lo", "hi")).containsOnly("10|99");
-
-    shop.settings("tables: {spans: {as: spans_2}}");
-    shop.runOnce();
-    shop.sql("UPDATE spans SET lo = 11");
-    shop.runOnce();
-    shop.assertMirroredAs("spans", "spans_2");
+    shop.assertMirrored("spans");
+    assertThat(
+            shop.rowsWhere("bronze.spans", "_op = 'c' AND _origin = 'log'", "id", "lo", "hi", "e"))
+        .containsExactly("1|10|99|a,b", "2|10|99|a,b", "3|10|99|~", "4|10|99|a,b");
   }
 
   @Test
-  void aStatementPausesTheTablesThatItReachesWithoutNamingThem() {
+  void aCutOverContinuesTheTableAndItsHistory() {
+    shop.sql("CREATE TABLE parts (id int PRIMARY KEY, v int); INSERT INTO parts VALUES (1, 1)");
+    shop.runOnce();
+    shop.sql(
+        "CREATE TABLE _parts_ghc (hint text); CREATE TABLE _parts_gho LIKE parts",
+        "ALTER TABLE _parts_gho ADD w int DEFAULT 7 AFTER id",
+        "INSERT INTO _parts_gho (id, v) SELECT id, v FROM parts");
+    shop.runOnce();
+    shop.sql(
+        "RENAME TABLE parts TO _parts_del, _parts_gho TO parts",
+        "INSERT INTO parts VALUES (2, 0, 0); UPDATE parts SET w = 8, v = 2 WHERE id = 2");
+    shop.runOnce();
+    assertThat(shop.rows("silver.parts")).containsExactly("1|1", "2|2");
+    shop.approve("parts");
+
+    assertThat(shop.status().tables()).hasSize(1);
+    assertThat(shop.history("parts", "id", "v", "w"))
+        .containsExactly("1|1|~ closed", "1|1|7 open", "2|0|0 closed", "2|2|8 open");
+  }
+
+  @Test
+  void noAlterPutsAnExcludedValueInTheLake() throws Exception {
+    List<String> tables = List.of("swapped", "unlogged", "ghosted");
+    tables.forEach(
+        table -> shop.sql("CREATE TABLE " + table + " (id int PRIMARY KEY, note text, card text)"));
+    shop.settings(
+        "tables: {swapped: {exclude: [card]}, unlogged: {exclude: [card]}, ghosted: {exclude: [card]}}");
+    shop.runOnce();
+    shop.sql(
+        "ALTER TABLE swapped CHANGE card note text AFTER id, CHANGE note card text",
+        "INSERT INTO swapped VALUES (1, 'top-secret', 'plain')",
+        "SET sql_log_bin = 0; ALTER TABLE unlogged MODIFY card text AFTER id; SET sql_log_bin = 1",
+        "INSERT INTO unlogged VALUES (1, 'top-secret', 'plain')",
+        "CREATE TABLE _ghosted_gho LIKE ghosted; ALTER TABLE _ghosted_gho RENAME COLUMN card TO pan",
+        "RENAME TABLE ghosted TO _ghosted_del, _ghosted_gho TO ghosted",
+        "INSERT INTO ghosted VALUES (1, 'plain', 'top-secret')");
+    shop.runOnce();
+
+    assertThat(FileSearch.filesWith("top-secret", shop.folder())).isEmpty();
+    assertThat(shop.rows("silver.swapped")).containsExactly("1|plain");
+    assertThat(shop.rows("silver.unlogged")).containsExactly("1|plain");
+    assertThat(shop.status("ghosted").problem()).contains("card");
+  }
+
+  @Test
+  void aStatementIsAGapInTheTablesThatItReachesWithoutNamingThem() {
     List<Case> cases =
         List.of(
             new Case(
@@ -132,32 +164,39 @@ class MySqlPausesTest extends OnEachBinlog {
       shop.sql("SET binlog_format = STATEMENT", each.sql(each.change()));
       shop.runOnce();
 
-      shop.assertPaused(each.table(), each.cause());
-      assertThat(shop.rows("silver." + each.table(), "b")).containsExactly("3", "4");
+      shop.assertRepaired(each.table(), each.cause());
+      assertThat(shop.rows("silver." + each.table(), "b")).containsOnly("0");
     }
   }
 
   @Test
-  void aStatementWithAliasesPausesNoOtherTable() {
+  void aStatementWithAliasesIsAGapInNoOtherTable() {
     Stream.of("parts", "bins", "bystander").forEach(table -> shop.sql(PLAIN.replace("%s", table)));
     shop.runOnce();
     shop.sql("SET binlog_format = STATEMENT", "DELETE p, b FROM parts p JOIN bins b USING (id)");
     shop.runOnce();
 
-    shop.assertPaused("parts", "statement");
-    shop.assertPaused("bins", "statement");
-    shop.assertMirrored("bystander");
+    shop.assertRepaired("parts", "statement");
+    shop.assertRepaired("bins", "statement");
+    assertThat(shop.status("bystander").gap()).isNull();
   }
 
-  private List<Case> changesOfColumns() {
+  private static List<Case> changesOfColumns() {
+    return List.of(
+        Case.harmless("grown", PLAIN, "ALTER TABLE %s ADD c text; ALTER TABLE %s ADD d int"),
+        Case.harmless(
+            "reordered",
+            PLAIN,
+            "ALTER TABLE %s MODIFY id int AFTER b; ALTER TABLE %s MODIFY id int FIRST"),
+        Case.harmless("widened", PLAIN, "ALTER TABLE %s MODIFY b bigint"),
+        Case.harmless("renamed", PLAIN, "ALTER TABLE %s RENAME COLUMN a TO c"));
+  }
+
+  private static List<Case> changesOfValues() {
     String lax = "SET sql_mode = ''; ";
     return List.of(
         new Case("added", PLAIN, "ALTER TABLE %s ADD tier char(3) DEFAULT 'tin'", "column"),
-        new Case("reordered", PLAIN, "ALTER TABLE %s MODIFY b int AFTER id", "column"),
-        new Case("widened", PLAIN, "ALTER TABLE %s MODIFY b bigint", "column"),
         new Case("signless", PLAIN, "ALTER TABLE %s MODIFY b int unsigned", "column"),
-        new Case("renamed", PLAIN, "ALTER TABLE %s RENAME COLUMN a TO c", "column"),
-        new Case("readded", PLAIN, "ALTER TABLE %s DROP b, ADD b int", "column"),
         new Case("rekeyed", PLAIN, "ALTER TABLE %s DROP PRIMARY KEY, ADD PRIMARY KEY (b)", "key"),
         new Case(
             "relabelled",
@@ -178,21 +217,17 @@ class MySqlPausesTest extends OnEachBinlog {
     List<Case> cases =
         new ArrayList<>(
             List.of(
-                new Case(
-                    "remade",
-                    PLAIN,
-                    "DROP TABLE %s; " + PLAIN.replace("first", "other"),
-                    "dropped"),
+                new Case("remade", PLAIN, "DROP TABLE %s; " + PLAIN.replace("first", "other"), ""),
                 new Case(
                     "swapped",
                     PLAIN,
                     "CREATE TABLE %s_new LIKE %s; RENAME TABLE %s TO %s_old, %s_new TO %s; DROP TABLE %s_old",
-                    "renamed"),
+                    "name"),
                 new Case(
                     "away",
                     PLAIN,
                     "ALTER TABLE %s RENAME %s_away; DELETE FROM %s_away; ALTER TABLE %s_away RENAME TO %s",
-                    "renamed"),
+                    "name"),
                 new Case(
                     "emptied", PARTITIONED, "ALTER TABLE %s TRUNCATE PARTITION low", "partition"),
                 new Case("pruned", PARTITIONED, "ALTER TABLE %s DROP PARTITION low", "partition"),
@@ -229,7 +264,7 @@ class MySqlPausesTest extends OnEachBinlog {
               "replaced",
               PLAIN,
               PLAIN.replace("CREATE", "CREATE OR REPLACE").replace("first", "other"),
-              "replaced"));
+              "created"));
       cases.add(
           new Case("deduplicated", PLAIN, "ALTER IGNORE TABLE %s ADD CHECK (b > 3)", "IGNORE"));
     }
@@ -244,13 +279,6 @@ class MySqlPausesTest extends OnEachBinlog {
         "; CREATE TABLE %s_top (id int PRIMARY KEY); INSERT INTO %s_top VALUES (0), (1); UPDATE %s_up SET v = id = 3;"
             + " ALTER TABLE %s_up ADD FOREIGN KEY (v) REFERENCES %s_top (id) ON DELETE CASCADE";
     return List.of(
-        new Case("orphaned", CASCADING, "DELETE FROM %s_up WHERE id = 3", "foreign key"),
-        new Case("dragged", CASCADING, "UPDATE %s_up SET id = 6 WHERE id = 3", "foreign key"),
-        new Case(
-            "nulled",
-            CHILD.replace("?", "DELETE SET NULL"),
-            "DELETE FROM %s_up WHERE id = 3",
-            "foreign key"),
         new Case("grandchild", CASCADING + top, "DELETE FROM %s_top WHERE id = 1", "foreign key"),
         new Case(
             "adopted",
@@ -307,12 +335,17 @@ class MySqlPausesTest extends OnEachBinlog {
 
   private void create(List<Case> cases) {
     cases.forEach(each -> shop.sql(each.sql(each.setup())));
-    shop.settings("source: {exclude: ['%s.*_*']}".formatted(shop.database().name()));
+    shop.settings(
+        "schema_changes: apply\nsource: {exclude: ['%s.*_*']}".formatted(shop.database().name()));
     shop.runOnce();
   }
 
-  /** Makes each change and then one more row, with a run going or not. */
-  private void change(List<Case> cases, boolean running) {
+  /**
+   * Makes each change and then one more row, as a backlog on a stock server and live on a tuned
+   * one.
+   */
+  private void change(List<Case> cases) {
+    boolean running = engine.tuned();
     if (running) {
       shop.start();
     }
