@@ -1,7 +1,9 @@
 package dev.laketail.pipeline;
 
+import dev.laketail.core.LaketailException;
 import dev.laketail.core.source.Position;
 import dev.laketail.core.source.Source;
+import dev.laketail.pipeline.capture.Backoff;
 import dev.laketail.pipeline.repair.LiveTable;
 import dev.laketail.pipeline.support.RunControl;
 import dev.laketail.pipeline.support.Tasks;
@@ -63,11 +65,19 @@ final class LogHead {
   }
 
   /** Returns when the lake knows of all that has happened at the source, in the log or not. */
-  void catchUp(Source source) {
+  void catchUp(Source source, boolean givesUp) {
+    Backoff backoff = new Backoff(control, givesUp);
+    awaitCaptured(1); // Until then the source is not attached.
     // What the first audit finds may take effect only at the position that the log had then.
-    for (int round = 0; round < 2; round++) {
-      awaitCaptured(source.headOrder());
-      run(head -> true);
+    for (int rounds = 0; rounds < 2; ) {
+      try {
+        awaitCaptured(source.headOrder());
+        run(head -> true);
+        rounds++;
+      } catch (LaketailException e) {
+        control.cancelIfStopping();
+        backoff.waitAfter(e);
+      }
     }
   }
 

@@ -5,7 +5,6 @@ import dev.laketail.pipeline.Answer.OfTable;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeState.Link;
 import dev.laketail.pipeline.bronze.Gaps;
-import dev.laketail.pipeline.capture.Backoff;
 import dev.laketail.pipeline.repair.Mender;
 import dev.laketail.pipeline.repair.Repair;
 import dev.laketail.pipeline.support.RunControl;
@@ -66,12 +65,12 @@ final class RequestServer {
           Requests.select(List.copyOf(tables.runs()), TableRun::bronze, request.tables());
       if (request.kind() == Request.Kind.RESYNC
           || request.kind() == Request.Kind.RESYNC_AND_ACCEPT) {
-        catchUp();
+        stages.copySite().catchUp().run();
         chosen.forEach(
             table -> askForRepair(table, request.kind() == Request.Kind.RESYNC_AND_ACCEPT));
       }
       if (request.kind().needsSource()) {
-        catchUp();
+        stages.copySite().catchUp().run();
       }
       Map<TableRun, OfTable> answers = new ConcurrentHashMap<>();
       Tasks.forEach(chosen, stages.repairing(), table -> answers.put(table, serve(table, request)));
@@ -86,20 +85,6 @@ final class RequestServer {
 
   private void reply(Mailbox mailbox, String id, Answer answer) {
     control.useLake(() -> mailbox.answer(id, answer));
-  }
-
-  private void catchUp() {
-    Backoff backoff = new Backoff(control, stages.copySite().givesUp());
-    while (true) {
-      try {
-        stages.head().awaitCaptured(1); // Until then the source is not attached.
-        stages.head().catchUp(stages.copySite().source());
-        return;
-      } catch (LaketailException e) {
-        control.cancelIfStopping();
-        backoff.waitAfter(e);
-      }
-    }
   }
 
   private void askForRepair(TableRun table, boolean accepts) {
@@ -140,6 +125,9 @@ final class RequestServer {
             repair = table.refusal() != null ? null : mender.repair();
         case APPROVE -> repair = canRepairNow(table) ? mender.repair() : null;
         default -> {}
+      }
+      if (checked != null || repair != null) {
+        upkeep.of(table).wasRead();
       }
     } catch (LaketailException e) {
       if (e.kind() != LaketailException.Kind.TABLE) {

@@ -11,10 +11,10 @@ import dev.laketail.pipeline.schema.Place;
 import dev.laketail.pipeline.schema.Registry;
 import dev.laketail.pipeline.schema.Registry.Shown;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +69,7 @@ final class RuleBook {
   private void addKeying(Place place, Layout then) {
     List<Column> declared =
         settings.key().stream()
-            .map(layout::find)
+            .map(name -> then.find(name) != null ? then.find(name) : layout.find(name))
             .filter(column -> column != null && column.number() < then.columns().size())
             .map(column -> then.columns().get(column.number()))
             .toList();
@@ -143,12 +143,12 @@ final class RuleBook {
         .toList();
   }
 
+  /** Takes every column that has had one of the names, so that reusing a name changes no past. */
   private List<Integer> slotsOf(List<String> names) {
-    return names.stream()
-        .map(this::shownAs)
-        .filter(Objects::nonNull)
+    return shown.values().stream()
+        .filter(
+            column -> !Collections.disjoint(layout.columns().get(column.number()).names(), names))
         .map(Shown::slot)
-        .distinct()
         .sorted()
         .toList();
   }

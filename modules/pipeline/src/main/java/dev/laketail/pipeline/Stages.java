@@ -55,7 +55,7 @@ final class Stages implements AutoCloseable {
             control,
             settings.hashKey(),
             once,
-            () -> head.catchUp(source));
+            () -> head.catchUp(source, once));
   }
 
   Workshop workshop() {

@@ -149,7 +149,12 @@ record TablePlan(TableDefinition definition, TableSettings settings) {
       BronzeState state, Column column, Protection asked, @Nullable SourceTable now) {
     Layout layout = state.layout();
     Predicate<List<String>> names =
-        list -> list.stream().anyMatch(name -> column.equals(layout.find(name)));
+        list ->
+            list.stream()
+                .anyMatch(
+                    name ->
+                        column.equals(layout.find(name))
+                            || (column.isProtected() && column.names().contains(name)));
     boolean captured =
         (asked.only().isEmpty() || names.test(asked.only())) && !names.test(asked.exclude());
     boolean gone = now != null && !namesOf(now).contains(column.source().name());

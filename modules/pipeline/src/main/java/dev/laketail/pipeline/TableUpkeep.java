@@ -54,6 +54,10 @@ final class TableUpkeep {
     return refusal;
   }
 
+  void wasRead() {
+    refusal = null;
+  }
+
   /** Makes a run that is to end close the gaps that are open now. */
   void owe() {
     owed = table.bronze().state().gaps().count();
@@ -65,7 +69,9 @@ final class TableUpkeep {
     boolean due =
         once
             ? gaps.repaired() < owed && refusal == null && repairs < MAX_REPAIRS_BEFORE_END
-            : System.nanoTime() - (gaps.isNarrow() ? narrowRestsUntil : wholeRestsUntil) >= 0;
+            : System.nanoTime() - (gaps.isNarrow() ? narrowRestsUntil : wholeRestsUntil) >= 0
+                // Resting on would cost a read of the whole table.
+                || (gaps.isNarrow() && refusal == null && table.cascaded().isFillingUp());
     return gaps.isOpen() && due && gaps.objection() == null && isReady(state);
   }
 

@@ -55,7 +55,7 @@ public record Gaps(
         first ? gap.reason() : reason,
         first ? Values.nowMicros() : foundMicros,
         foreign ? "If this is the right database, its rows can replace the lake's." : objection,
-        accepted && !foreign,
+        accepted && gap.kind().isExplained(),
         repairOrder,
         repairMicros,
         repairedRows);

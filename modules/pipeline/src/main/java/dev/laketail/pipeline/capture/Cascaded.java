@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * restart, or when they grow too many, the whole table is read. Thread-safe.
  */
 public final class Cascaded {
-  private static final int MAX_VALUES = 50_000;
+  private static final int MAX_VALUES = 200_000;
+  private static final int MANY_VALUES = 10_000;
 
   private @Nullable Map<List<SourceColumn>, Set<ByteBuffer>> values;
   private int count;
@@ -47,6 +48,10 @@ public final class Cascaded {
     taken.forEach(
         (columns, set) -> rows.put(columns, set.stream().map(ByteBuffer::array).toList()));
     return rows;
+  }
+
+  public synchronized boolean isFillingUp() {
+    return values != null && count >= MANY_VALUES;
   }
 
   /** Says that a repair has taken values and not finished. */

@@ -38,9 +38,11 @@ public final class Redefinition {
     layout.live().forEach(column -> former.put(column.source().name(), column));
     Map<SourceColumn, Column> kept = new LinkedHashMap<>();
     for (SourceColumn column : table.columns()) {
-      Column old = former.remove(definition.formerNames().get(column.name()));
-      if (old != null) {
-        kept.put(column, old);
+      Column old = former.get(definition.formerNames().get(column.name()));
+      if (old != null && !gainsProtection(old, column.name())) {
+        kept.put(column, former.remove(old.source().name()));
+      } else if (old != null) {
+        changesValues = true;
       }
     }
     dropped = List.copyOf(former.values());
@@ -83,19 +85,46 @@ public final class Redefinition {
   }
 
   /**
-   * Names a protected column that is gone while a new one would be captured in clear. Matched only
-   * by their names, the two may be the same.
+   * Says why a definition that was matched only by names may have a protected column's values in a
+   * clear one, and what to do; or returns null.
    */
   public @Nullable String suspectedRename() {
-    boolean addsClear =
-        edits.stream()
-            .anyMatch(edit -> edit.kind() == Kind.ADD && edit.lakeName() != null && !edit.hashed());
-    return dropped.stream()
-        .filter(old -> addsClear && old.isProtected())
-        .flatMap(old -> old.names().stream())
-        .filter(name -> protection.exclude().contains(name) || protection.hash().contains(name))
-        .findAny()
-        .orElse(null);
+    for (Column old : dropped) {
+      for (String name : old.names()) {
+        if (old.isProtected()
+            && (protection.exclude().contains(name) || protection.hash().contains(name))) {
+          return "%s has lost its protected column %s, whose values may be in another now. If so, name that in `exclude` or `hash`; then take %2$s out of there."
+              .formatted(table.name(), name);
+        }
+      }
+    }
+    List<Column> before = layout.live();
+    for (Edit edit : edits) {
+      SourceColumn added =
+          edit.kind() == Kind.ADD && edit.lakeName() != null && !edit.hashed()
+              ? edit.source()
+              : null;
+      int place = added == null ? -1 : table.columns().indexOf(added);
+      Column old = place >= 0 && place < before.size() ? before.get(place) : null;
+      if (added != null
+          && old != null
+          && old.isProtected()
+          && !dropped.contains(old)
+          && old.source().type().equals(added.type())
+          && !protection.only().contains(added.name())) {
+        return "%s has a new column %s where its protected column %s was. Name it in `exclude` or `hash`, or if it is harmless in a list of `columns`."
+            .formatted(table.name(), added.name(), old.source().name());
+      }
+    }
+    return null;
+  }
+
+  /** A column that is renamed to a protected name ends there, and a protected one begins. */
+  private boolean gainsProtection(Column old, String name) {
+    return !old.source().name().equals(name)
+        && old.isCaptured()
+        && (protection.exclude().contains(name)
+            || (protection.hash().contains(name) && !old.hashed()));
   }
 
   /** Gives the lake's names of new and renamed columns that are captured. */
