@@ -7,6 +7,7 @@ import dev.laketail.app.settings.Settings;
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.LaketailException.Kind;
 import dev.laketail.pipeline.TableStatus.Phase;
+import dev.laketail.testkit.Await;
 import dev.laketail.testkit.PostgresServer;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,30 @@ class PostgresAccessTest {
     shop.assertMirrored("fenced");
     assertThat(shop.database().rows("SELECT pubname FROM pg_publication"))
         .containsExactly(List.of("feed"));
+  }
+
+  @Test
+  void aReplacedTableWaitsForTheDbaToPublishIt() {
+    String parts =
+        "CREATE TABLE parts (id int PRIMARY KEY); INSERT INTO parts VALUES (%d); GRANT SELECT ON parts TO "
+            + reader;
+    shop.sql(
+        "CREATE ROLE " + reader + " LOGIN REPLICATION PASSWORD 'word'",
+        parts.formatted(1),
+        "CREATE TABLE others (id int PRIMARY KEY); GRANT SELECT ON others TO " + reader,
+        "CREATE PUBLICATION laketail FOR TABLE parts, others");
+    shop.connectAs(reader, "word");
+    shop.start();
+    shop.awaitMirrored("parts");
+    shop.sql("DROP TABLE parts;" + parts.formatted(2));
+    Await.until(
+        "the obstacle is named",
+        () -> String.valueOf(shop.status("parts").problem()).contains("not in the publication"));
+
+    shop.sql("ALTER PUBLICATION laketail ADD TABLE parts", "INSERT INTO parts VALUES (3)");
+    Await.until("it streams", () -> shop.status("parts").phase() == Phase.STREAMING);
+    shop.awaitMirrored("parts");
+    assertThat(shop.history("parts", "id")).containsExactly("1 ended", "2 open", "3 open");
   }
 
   @Test

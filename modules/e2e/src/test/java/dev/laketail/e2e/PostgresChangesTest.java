@@ -192,12 +192,13 @@ class PostgresChangesTest {
           ALTER TABLE meters ATTACH PARTITION meters_4 FOR VALUES FROM (40) TO (50)
           """);
       plant.runOnce();
-      plant.assertPaused("meters", "meters_4");
+      plant.assertMirrored("meters");
+      assertThat(plant.status("meters").gap().reason()).contains("meters_4");
     }
   }
 
   @Test
-  void harmlessUpkeepPausesNothingAndAddsNoVersion() {
+  void harmlessUpkeepIsNoGapAndAddsNoVersion() {
     shop.sql(
         "CREATE TYPE grade AS ENUM ('a')",
         "CREATE TABLE kept (id int PRIMARY KEY, name varchar(5), g grade, note text)",
@@ -214,6 +215,7 @@ class PostgresChangesTest {
     shop.runOnce();
 
     shop.assertMirrored("kept");
+    assertThat(shop.status("kept").gap()).isNull();
     assertThat(shop.history("kept", "id")).containsExactly("1 open", "2 open");
   }
 }

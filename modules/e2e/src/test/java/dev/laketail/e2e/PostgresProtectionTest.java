@@ -33,6 +33,23 @@ class PostgresProtectionTest {
   }
 
   @Test
+  void aProtectedColumnThatTakesADroppedOnesNameStaysOut() throws Exception {
+    shop.sql(PEOPLE.formatted("people"));
+    shop.settings("schema_changes: apply\ntables: {people: {exclude: [card]}}");
+    shop.runOnce();
+    // The log lists the same names and types before and after.
+    shop.sql(
+        "INSERT INTO people VALUES (2, 'PUBLIC-2', 'SECRET-2')",
+        "ALTER TABLE people DROP note; ALTER TABLE people RENAME card TO note",
+        "ALTER TABLE people ADD card text",
+        "INSERT INTO people VALUES (3, 'SECRET-3', NULL)");
+    shop.runOnce();
+
+    shop.assertMirroredAs("people", "people", "id");
+    assertNoSecret();
+  }
+
+  @Test
   void aDetachedPartitionWaitsForAnEntry() throws Exception {
     String partition =
         "CREATE TABLE pay%1$d PARTITION OF pay FOR VALUES IN (%1$d); INSERT INTO pay VALUES (%1$d, 'SECRET')";

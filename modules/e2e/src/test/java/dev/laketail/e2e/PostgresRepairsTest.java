@@ -1,8 +1,8 @@
 package dev.laketail.e2e;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laketail.pipeline.TableStatus.GapStatus;
 import dev.laketail.pipeline.TableStatus.Phase;
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.PostgresServer;
@@ -13,10 +13,11 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What the log cannot tell pauses one table, at rows that the source once had. */
-class PostgresPausesTest {
+/** What the log cannot tell is repaired, and what brings no values costs no repair. */
+class PostgresRepairsTest {
   private static final String PLAIN =
       "CREATE TABLE %s (id int PRIMARY KEY, a text, b int); INSERT INTO %s VALUES (1, 'first', 3), (12, 'second', 4)";
   private static final String PARTITIONED =
@@ -27,7 +28,7 @@ class PostgresPausesTest {
       INSERT INTO %s VALUES (1, 'first', 3), (12, 'second', 4)
       """;
 
-  /** In the statements, %s is the table and %p is the lake's publication. */
+  /** In the statements, %s is the table and %p is the lake's publication. The cause is null if there must be no gap, and empty if that depends on when laketail looks. */
   private record Case(String table, String setup, String change, String cause) {}
 
   private static final List<Case> CASES =
@@ -35,9 +36,13 @@ class PostgresPausesTest {
           new Case("defaulted", PLAIN, "ALTER TABLE %s ADD tier text DEFAULT 'tin'", "column"),
           new Case("computed", PLAIN, "ALTER TABLE %s ADD luck float8 DEFAULT random()", "column"),
           new Case("rewritten", PLAIN, "ALTER TABLE %s ALTER b TYPE int USING b * 7", "rewritten"),
-          new Case("widened", PLAIN, "ALTER TABLE %s ALTER b TYPE bigint", "rewritten"),
-          new Case("renamed", PLAIN, "ALTER TABLE %s RENAME a TO c", "column"),
-          new Case("readded", PLAIN, "ALTER TABLE %s DROP b; ALTER TABLE %s ADD b int", "column"),
+          new Case("widened", PLAIN, "ALTER TABLE %s ALTER b TYPE bigint USING b * 100", "type"),
+          new Case("retyped", PLAIN, "ALTER TABLE %s ALTER b TYPE numeric(10, 3)", "type"),
+          new Case("renamed", PLAIN, "ALTER TABLE %s RENAME a TO c", null),
+          new Case("grown", PLAIN, "ALTER TABLE %s ADD note text", null),
+          new Case("shrunk", PLAIN, "ALTER TABLE %s DROP a", null),
+          new Case("readded", PLAIN, "ALTER TABLE %s DROP b; ALTER TABLE %s ADD b int", ""),
+          new Case("unlocked", PLAIN, "ALTER TABLE %s DROP CONSTRAINT %s_pkey", ""),
           new Case(
               "rekeyed",
               PLAIN,
@@ -69,6 +74,7 @@ class PostgresPausesTest {
               "DELETE FROM %s WHERE id = 1",
               "REPLICA IDENTITY FULL"),
           new Case("emptied", PARTITIONED, "TRUNCATE %s_low", "truncated"),
+          new Case("detached", PARTITIONED, "ALTER TABLE %s DETACH PARTITION %s_low", "partition"),
           new Case("pruned", PARTITIONED, "DROP TABLE %s_low", "partition"),
           new Case(
               "extended",
@@ -80,68 +86,60 @@ class PostgresPausesTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void onlyTheChangedTablePausesAndANewNameCopiesItAfresh(boolean running) {
+  void everyTableEndsEqualToTheSourceAndStreamsAgain(boolean running) {
+    shop.settings("schema_changes: apply");
     shop.sql(PLAIN.replace("%s", "bystander"));
     CASES.forEach(each -> shop.sql(each.setup().replace("%s", each.table())));
     shop.runOnce();
-    List<String> before = shop.rows("silver.bystander");
 
     if (running) {
       shop.start();
     }
     String publication = shop.slotName();
     for (Case each : CASES) {
-      shop.sql(each.change().replace("%s", each.table()).replace("%p", publication));
-      if (running) {
-        shop.awaitPhase(each.table(), Phase.PAUSED);
-      }
-      shop.sql("INSERT INTO " + each.table() + " (id, b) VALUES (50, 50)");
+      shop.sql(
+          "INSERT INTO " + each.table() + " (id, b) VALUES (5, 5)",
+          each.change().replace("%s", each.table()).replace("%p", publication),
+          "INSERT INTO " + each.table() + " (id, b) VALUES (50, 50)");
     }
-    shop.sql("DELETE FROM bystander WHERE id = 1");
     if (running) {
+      CASES.forEach(each -> shop.awaitMirrored(each.table()));
       shop.stop();
     }
     shop.runOnce();
 
-    shop.assertMirrored("bystander");
+    assertThat(shop.status("bystander").gap()).isNull();
     for (Case each : CASES) {
-      shop.assertPaused(each.table(), each.cause());
-      assertThat(shop.rows("silver." + each.table())).as(each.table()).isEqualTo(before);
+      shop.assertMirrored(each.table());
+      GapStatus gap = shop.status(each.table()).gap();
+      if (each.cause() == null) {
+        assertThat(gap).as(each.table()).isNull();
+      } else if (!each.cause().isEmpty()) {
+        assertThat(gap.reason()).as(each.table()).contains(each.cause());
+      }
+      assertThat(shop.rowsWhere("bronze." + each.table(), "_origin = 'log' and _op = 'c'", "id"))
+          .as(each.table())
+          .contains("5");
     }
-    assertThat(shop.rowsWhere("bronze.defaulted", "_op = 'c'")).containsExactly("50|~|50|tin");
-    assertThat(shop.rowsWhere("bronze.emptied", "_op = 'c'")).containsExactly("50|~|50");
     if (running) {
       return;
     }
+    assertThat(shop.history("rewritten", "id", "b"))
+        .containsExactly(
+            "1|3 closed", "1|21 open", "5|5 closed", "5|35 open", "12|4 closed", "12|28 open",
+            "50|50 open");
+    assertThat(shop.history("emptied", "id"))
+        .containsExactly("1 ended", "5 ended", "12 open", "50 open");
 
-    shop.sql(
-        "ALTER TABLE unkeyed REPLICA IDENTITY FULL; ALTER TABLE deferred REPLICA IDENTITY FULL");
-    shop.settings(
-        CASES.stream()
-            .map(each -> "%1$s: {as: %1$s_2}".formatted(each.table()))
-            .collect(joining(", ", "tables: {", "}")));
+    CASES.forEach(each -> shop.sql("UPDATE " + each.table() + " SET b = 77 WHERE id = 50"));
     shop.runOnce();
-    CASES.forEach(each -> shop.sql("UPDATE " + each.table() + " SET b = b + 100"));
-    shop.runOnce();
-    CASES.forEach(each -> shop.assertMirroredAs(each.table(), each.table() + "_2"));
+    CASES.forEach(each -> shop.assertMirrored(each.table()));
+    assertThat(shop.rowsWhere("bronze.replaced", "_origin = 'log' and _op = 'u'", "b"))
+        .containsExactly("77");
   }
 
   @Test
-  void rowsFromBeforeANewColumnStillArrive() {
-    shop.sql(PLAIN.replace("%s", "grown"));
-    shop.runOnce();
-    shop.sql(
-        "DELETE FROM grown WHERE id = 12",
-        "ALTER TABLE grown ADD c int DEFAULT 1",
-        "UPDATE grown SET b = 9");
-    shop.runOnce();
-
-    shop.assertPaused("grown", "now has c");
-    assertThat(shop.rows("silver.grown")).containsExactly("1|first|3");
-  }
-
-  @Test
-  void anUpdateThatItsSessionHasNotYetReportedPausesASingleRun() throws SQLException {
+  void aSingleRunRepairsAnUpdateThatItsSessionHasNotYetReported() throws SQLException {
     shop.sql("CREATE TABLE notes (body text); INSERT INTO notes VALUES ('old')");
     shop.runOnce();
     shop.sql("INSERT INTO notes VALUES ('more')");
@@ -155,7 +153,8 @@ class PostgresPausesTest {
       statement.execute("UPDATE notes SET body = 'new'");
       shop.runOnce();
     }
-    shop.assertPaused("notes", "updated or deleted");
+    shop.assertMirrored("notes");
+    assertThat(shop.status("notes").gap().reason()).contains("updated or deleted");
   }
 
   @ParameterizedTest
@@ -166,7 +165,7 @@ class PostgresPausesTest {
         "SELECT pg_replication_slot_advance('%s', pg_current_wal_lsn())",
         "DROP PUBLICATION %s"
       })
-  void aLostLogPausesEveryTable(String loss) {
+  void aLostLogIsRepairedByItsDifferences(String loss) {
     shop.sql(PLAIN.replace("%s", "parts"));
     shop.runOnce();
     shop.sql(
@@ -174,16 +173,14 @@ class PostgresPausesTest {
         loss.replace("%s", shop.slotName()),
         "INSERT INTO parts VALUES (2)");
     shop.runOnce();
-    shop.assertPaused("parts", shop.slotName());
-    assertThat(shop.rows("silver.parts", "id")).containsExactly("1", "12");
 
-    shop.settings("tables: {parts: {as: parts_2}}");
-    shop.runOnce();
-    shop.assertMirroredAs("parts", "parts_2");
+    shop.assertMirrored("parts");
+    assertThat(shop.status("parts").gap().reason()).contains(shop.slotName());
+    assertThat(shop.history("parts", "id")).containsExactly("1 ended", "2 open", "12 open");
   }
 
   @Test
-  void aSlotDroppedUnderARunPausesItsTablesForGood() {
+  void aSlotDroppedUnderARunIsRepairedAndTheLogFlowsAgain() {
     shop.sql(PLAIN.replace("%s", "parts"));
     shop.start();
     shop.awaitMirrored("parts");
@@ -196,67 +193,49 @@ class PostgresPausesTest {
               "DELETE FROM parts WHERE id = 1", "SELECT pg_drop_replication_slot('" + slot + "')");
         });
     shop.slot("pg_terminate_backend(active_pid)");
-    shop.awaitPhase("parts", Phase.PAUSED);
+    Await.until("the gap is found", () -> shop.status("parts").gap() != null);
+    shop.awaitMirrored("parts");
     shop.sql("UPDATE parts SET id = 13");
-    shop.stop();
-    shop.wipeState();
-    shop.settings("tables: {parts: {deletes: soft}}");
-    shop.runOnce();
+    shop.awaitMirrored("parts");
 
-    shop.assertPaused("parts", "is gone");
-    assertThat(shop.rows("silver.parts", "id", "_deleted")).containsExactly("12|false", "1|false");
-    assertThat(shop.rowsWhere("bronze.parts", "_op = 'u'", "id")).containsExactly("13");
+    assertThat(shop.status("parts").gap().reason()).contains("is gone");
+    assertThat(shop.rowsWhere("bronze.parts", "_origin = 'log' and _op = 'u'", "id"))
+        .containsExactly("13");
   }
 
   @Test
-  void aTableThatWasLeftOutOrDroppedDoesNotGoOnAsIfNothingHappened() {
+  void aTableThatWasLeftOutOrRenamedGoesOnWhenItIsBack() {
     shop.sql(
         PLAIN.replace("%s", "away"), PLAIN.replace("%s", "gone"), PLAIN.replace("%s", "stays"));
     shop.runOnce();
-    shop.settings("source: {exclude: [away]}");
-    shop.sql("DELETE FROM away WHERE id = 1", "DROP TABLE gone");
+    shop.settings("source: {exclude: [away, hidden]}");
+    shop.sql("DELETE FROM away WHERE id = 1", "ALTER TABLE gone RENAME TO hidden");
     shop.runOnce();
     assertThat(shop.status("away").phase()).isEqualTo(Phase.LEFT_OUT);
-    shop.assertPaused("gone", "source.exclude");
+    assertThat(shop.status("gone").phase()).isEqualTo(Phase.DROPPED);
+    assertThat(shop.rows("silver.gone", "id")).containsExactly("1", "12");
 
-    shop.settings("source: {exclude: [gone]}");
-    shop.sql("INSERT INTO away VALUES (2)");
+    shop.settings("");
+    shop.sql("INSERT INTO away VALUES (2); DELETE FROM hidden", "ALTER TABLE hidden RENAME TO gone");
     shop.runOnce();
-    shop.assertPaused("away", "left out");
-    assertThat(shop.rows("silver.away", "id")).containsExactly("1", "12");
-    assertThat(shop.status("gone").phase()).isEqualTo(Phase.LEFT_OUT);
-
-    shop.settings("source: {exclude: [gone]}\ntables: {away: {as: back}}");
-    shop.runOnce();
-    shop.assertMirroredAs("away", "back");
-    shop.assertMirrored("stays");
+    shop.assertMirrored("away", "gone", "stays");
   }
 
-  @Test
-  void aGeneratedColumnIsRightOrItsTablePauses() {
-    String table =
-        "CREATE TABLE %s (id int PRIMARY KEY, n int, triple int GENERATED ALWAYS AS (n * 3) %s); INSERT INTO %1$s VALUES (1, 2)";
-    try (Scenario old = new Scenario(PostgresServer.shared(13));
-        Scenario recent = new Scenario(PostgresServer.shared(18))) {
-      old.sql(table.formatted("unlogged", "STORED"));
-      recent.sql(table.formatted("unlogged", "VIRTUAL"), table.formatted("logged", "STORED"));
-      for (Scenario each : List.of(old, recent)) {
-        each.runOnce();
-        each.sql("UPDATE unlogged SET n = 5");
-        each.runOnce();
-        each.assertPaused("unlogged", "`exclude`");
-        assertThat(each.rows("silver.unlogged")).containsExactly("1|2|6");
+  @ParameterizedTest
+  @CsvSource({"13, STORED", "18, VIRTUAL"})
+  void aGeneratedColumnThatTheLogLacksIsRightInEveryVersion(int version, String kind) {
+    try (Scenario plant = new Scenario(PostgresServer.shared(version))) {
+      plant.sql(
+          "CREATE TABLE g (id int PRIMARY KEY, n int, triple int GENERATED ALWAYS AS (n * 3) "
+              + kind
+              + "); INSERT INTO g VALUES (1, 2)");
+      plant.runOnce();
+      plant.sql("UPDATE g SET n = 5", "UPDATE g SET n = NULL", "INSERT INTO g VALUES (2, 1)");
+      plant.runOnce();
 
-        each.settings("tables: {unlogged: {as: plain, exclude: [triple]}}");
-        each.runOnce();
-        each.sql("UPDATE unlogged SET n = 7");
-        each.runOnce();
-        each.assertMirroredAs("unlogged", "plain", "id", "n");
-      }
-      recent.sql("UPDATE logged SET n = 5");
-      recent.runOnce();
-      assertThat(recent.history("logged", "id", "triple"))
-          .containsExactly("1|6 closed", "1|15 open");
+      assertThat(plant.history("g", "id", "triple"))
+          .containsExactly("1|6 closed", "1|15 closed", "1|~ open", "2|3 open");
+      assertThat(plant.status("g").gap()).isNull();
     }
   }
 }
