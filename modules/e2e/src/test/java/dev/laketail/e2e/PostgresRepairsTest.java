@@ -28,7 +28,10 @@ class PostgresRepairsTest {
       INSERT INTO %s VALUES (1, 'first', 3), (12, 'second', 4)
       """;
 
-  /** In the statements, %s is the table and %p is the lake's publication. The cause is null if there must be no gap, and empty if that depends on when laketail looks. */
+  /**
+   * In the statements, %s is the table and %p is the lake's publication. The cause is null if there
+   * must be no gap, and empty if that depends on when laketail looks.
+   */
   private record Case(String table, String setup, String change, String cause) {}
 
   private static final List<Case> CASES =
@@ -126,7 +129,12 @@ class PostgresRepairsTest {
     }
     assertThat(shop.history("rewritten", "id", "b"))
         .containsExactly(
-            "1|3 closed", "1|21 open", "5|5 closed", "5|35 open", "12|4 closed", "12|28 open",
+            "1|3 closed",
+            "1|21 open",
+            "5|5 closed",
+            "5|35 open",
+            "12|4 closed",
+            "12|28 open",
             "50|50 open");
     assertThat(shop.history("emptied", "id"))
         .containsExactly("1 ended", "5 ended", "12 open", "50 open");
@@ -216,7 +224,8 @@ class PostgresRepairsTest {
     assertThat(shop.rows("silver.gone", "id")).containsExactly("1", "12");
 
     shop.settings("");
-    shop.sql("INSERT INTO away VALUES (2); DELETE FROM hidden", "ALTER TABLE hidden RENAME TO gone");
+    shop.sql(
+        "INSERT INTO away VALUES (2); DELETE FROM hidden", "ALTER TABLE hidden RENAME TO gone");
     shop.runOnce();
     shop.assertMirrored("away", "gone", "stays");
   }
