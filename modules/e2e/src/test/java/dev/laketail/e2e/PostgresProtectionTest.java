@@ -45,7 +45,7 @@ class PostgresProtectionTest {
         "INSERT INTO people VALUES (3, 'SECRET-3', NULL)");
     shop.runOnce();
 
-    shop.assertMirroredAs("people", "people", "id");
+    assertThat(shop.rows("silver.people")).containsExactly("1", "2", "3");
     assertNoSecret();
   }
 

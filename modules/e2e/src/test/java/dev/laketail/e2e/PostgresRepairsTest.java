@@ -40,7 +40,7 @@ class PostgresRepairsTest {
           new Case("computed", PLAIN, "ALTER TABLE %s ADD luck float8 DEFAULT random()", "column"),
           new Case("rewritten", PLAIN, "ALTER TABLE %s ALTER b TYPE int USING b * 7", "rewritten"),
           new Case("widened", PLAIN, "ALTER TABLE %s ALTER b TYPE bigint USING b * 100", "type"),
-          new Case("retyped", PLAIN, "ALTER TABLE %s ALTER b TYPE numeric(10, 3)", "type"),
+          new Case("retyped", PLAIN, "ALTER TABLE %s ALTER id TYPE bigint, ALTER b TYPE numeric(10, 3)", "type"),
           new Case("renamed", PLAIN, "ALTER TABLE %s RENAME a TO c", null),
           new Case("grown", PLAIN, "ALTER TABLE %s ADD note text", null),
           new Case("shrunk", PLAIN, "ALTER TABLE %s DROP a", null),
@@ -106,14 +106,21 @@ class PostgresRepairsTest {
           "INSERT INTO " + each.table() + " (id, b) VALUES (50, 50)");
     }
     if (running) {
-      CASES.forEach(each -> shop.awaitMirrored(each.table()));
+      for (Case each : CASES) {
+        List<String> expected = Scenario.lines(shop.database().canonicalRows(each.table()));
+        Await.until(
+            each.table() + " is repaired",
+            () ->
+                shop.status(each.table()).phase() == Phase.STREAMING
+                    && shop.rows("silver." + each.table()).equals(expected));
+      }
       shop.stop();
     }
     shop.runOnce();
 
     assertThat(shop.status("bystander").gap()).isNull();
     for (Case each : CASES) {
-      shop.assertMirrored(each.table());
+      assertMirrored(each.table());
       GapStatus gap = shop.status(each.table()).gap();
       if (each.cause() == null) {
         assertThat(gap).as(each.table()).isNull();
@@ -141,7 +148,7 @@ class PostgresRepairsTest {
 
     CASES.forEach(each -> shop.sql("UPDATE " + each.table() + " SET b = 77 WHERE id = 50"));
     shop.runOnce();
-    CASES.forEach(each -> shop.assertMirrored(each.table()));
+    CASES.forEach(each -> assertMirrored(each.table()));
     assertThat(shop.rowsWhere("bronze.replaced", "_origin = 'log' and _op = 'u'", "b"))
         .containsExactly("77");
   }
@@ -246,5 +253,16 @@ class PostgresRepairsTest {
           .containsExactly("1|6 closed", "1|15 closed", "1|~ open", "2|3 open");
       assertThat(plant.status("g").gap()).isNull();
     }
+  }
+
+  /** History also keeps the columns that were dropped. */
+  private void assertMirrored(String table) {
+    String[] columns =
+        shop.columns("silver." + table).stream().map(c -> c.split(" ")[0]).toArray(String[]::new);
+    assertThat(shop.status(table).phase()).as("%s", shop.status(table)).isEqualTo(Phase.STREAMING);
+    assertThat(Scenario.lines(shop.database().canonicalRows(table)))
+        .as(table)
+        .isEqualTo(shop.rows("silver." + table))
+        .isEqualTo(shop.rowsWhere("gold." + table + "_history", "_is_current = true", columns));
   }
 }

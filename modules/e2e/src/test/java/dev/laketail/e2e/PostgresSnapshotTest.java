@@ -9,6 +9,8 @@ import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What PostgreSQL's locks, rewrites and large values do to a first snapshot. */
 class PostgresSnapshotTest {
@@ -75,8 +77,9 @@ class PostgresSnapshotTest {
     assertThat(shop.rows("gold.words_history", "_is_current")).containsOnly("true");
   }
 
-  @Test
-  void aTableRewrittenBetweenChunksIsReadAgain() {
+  @ParameterizedTest
+  @ValueSource(strings = {"VACUUM FULL wide", "ALTER TABLE wide ALTER v TYPE bigint USING id"})
+  void aTableRewrittenBetweenChunksIsReadAgain(String rewrite) {
     shop.sql(FILL_WIDE);
     shop.settings("source: {max_connections: 1}");
     shop.before(
@@ -84,7 +87,7 @@ class PostgresSnapshotTest {
         () ->
             shop.before(
                 "copyChunk",
-                () -> shop.sql("DELETE FROM wide WHERE id <= 1200", "VACUUM FULL wide")));
+                () -> shop.sql("DELETE FROM wide WHERE id <= 1200", rewrite)));
     shop.runOnce();
 
     shop.assertMirrored("wide");

@@ -9,7 +9,6 @@ import dev.laketail.lake.Lake;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.capture.ProtectedColumns;
 import dev.laketail.pipeline.derive.DerivedTables;
-import dev.laketail.pipeline.schema.Column;
 import dev.laketail.pipeline.schema.LakeNames;
 import dev.laketail.pipeline.schema.TableDefinition;
 import java.util.ArrayList;
@@ -129,8 +128,8 @@ final class Planner {
     }
     for (BronzeState state : known) {
       if (state.layout().protectsAny()) {
-        origins.add(
-            new Origin(state.table(), state.layout().live().stream().map(Column::source).toList()));
+        ProtectedColumns.shapesOf(state)
+            .forEach(columns -> origins.add(new Origin(state.table(), columns)));
       }
       if (ProtectedColumns.haveMoved(state, source)) {
         moved.add(state);

@@ -115,6 +115,29 @@ public final class PostgresServer implements Server {
     return new PostgresDatabase(this, name);
   }
 
+  public PostgresDatabase database(String name) {
+    return new PostgresDatabase(this, name);
+  }
+
+  /**
+   * Copies a server from before 18 into this empty one of 18 with pg_upgrade, and restarts both.
+   */
+  public void upgradeFrom(PostgresServer old) {
+    for (PostgresServer server : List.of(old, this)) {
+      server.stop("fast");
+    }
+    run("pg_checksums", "--disable", "--no-sync"); // Both must agree, and only 18 has them on.
+    run(
+        "pg_upgrade",
+        "--old-bindir=" + old.binaries,
+        "--old-datadir=" + old.dataDirectory(),
+        "--new-datadir=" + dataDirectory(),
+        "--username=" + USER,
+        "--no-sync");
+    old.restart();
+    restart();
+  }
+
   @Override
   public synchronized void restart() {
     stop("fast");
@@ -184,6 +207,7 @@ public final class PostgresServer implements Server {
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
     builder.environment().put("PGDATA", dataDirectory().toString());
+    builder.environment().put("PGPASSWORD", PASSWORD);
     builder.environment().put("LOCPATH", localeDirectory().toString());
     builder.environment().put("LC_ALL", "C");
     Programs.run(builder);

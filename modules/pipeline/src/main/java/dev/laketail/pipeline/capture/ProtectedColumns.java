@@ -10,9 +10,11 @@ import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeState.Link;
 import dev.laketail.pipeline.schema.Column;
 import dev.laketail.pipeline.schema.Layout;
+import dev.laketail.pipeline.schema.SchemaVersion;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The settings protect columns by name, and a rename at the source must not undo that. */
 public final class ProtectedColumns {
@@ -44,6 +46,15 @@ public final class ProtectedColumns {
     return !origin.isEmpty() && names(candidate.columns()).containsAll(names(origin));
   }
 
+  /** Returns each set of columns that a table has had, as a copy may be of any of them. */
+  public static List<List<SourceColumn>> shapesOf(BronzeState state) {
+    List<SchemaVersion> versions = state.shape().versions();
+    return IntStream.rangeClosed(0, versions.size())
+        .mapToObj(count -> Layout.of(state.definition(), versions.subList(0, count)))
+        .map(layout -> layout.live().stream().map(Column::source).toList())
+        .toList();
+  }
+
   public static Problem doubt(TableName table, String origins) {
     return Problem.error(
         table,
@@ -58,9 +69,9 @@ public final class ProtectedColumns {
     if (!known.protectsAny()) {
       return false;
     }
-    List<SourceColumn> origin = known.live().stream().map(Column::source).toList();
-    boolean alikeBefore = origin.stream().allMatch(column -> replaced.find(column.name()) != null);
-    return (mayStemFrom(replacement, origin) && !alikeBefore)
+    return shapesOf(other).stream()
+            .filter(origin -> !origin.stream().allMatch(each -> replaced.find(each.name()) != null))
+            .anyMatch(origin -> mayStemFrom(replacement, origin))
         || (mayBeIn(replacement, known) && haveMoved(other, source));
   }
 

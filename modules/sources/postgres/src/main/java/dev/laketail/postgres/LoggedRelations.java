@@ -25,6 +25,12 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ReferenceEquality") // Runs for each row, and what is unchanged is reused.
 final class LoggedRelations {
+  private static final String UNCERTAIN_COLUMNS =
+      "%s was altered so that the log does not tell for certain which columns its changes are of.";
+  private static final String LOST_PARTITION = "A partition of %s was detached or dropped.";
+  private static final String OTHER_IDENTITY =
+      "Rows of %s were changed while it had another replica identity.";
+
   /** The transaction that is being read. */
   record Transaction(long order, long xid, LogListener listener) {}
 
@@ -169,21 +175,29 @@ final class LoggedRelations {
     Signature signature = table.signature;
     long oid = known.message.oid();
     Tracing tracing = known.tracing == null ? trace(known, signature, transaction) : known.tracing;
-    boolean certain = tracing != null && tracing.certain() && signature.doubt() != Doubt.GUESSED;
+    Shape traced =
+        tracing == null ? null : tracing.shapeAfter(signature.shape(), transaction.xid());
+    boolean certain =
+        tracing != null
+            && traced != null
+            && tracing.certain()
+            && !tracing.lacksColumn(traced)
+            && signature.doubt() != Doubt.GUESSED;
+    String reason = isAttached(known, signature) ? UNCERTAIN_COLUMNS : LOST_PARTITION;
     known.takesOnlyInserts = false;
-    if (tracing == null || (!certain && table.followed.guarded())) {
-      doubt(table, Doubt.SKIPPED, "columns", transaction);
+    if (tracing == null || traced == null || (!certain && table.followed.guarded())) {
+      doubt(table, Doubt.SKIPPED, reason, transaction);
       return null;
     }
     known.tracing = certain ? tracing : null;
     // The audit reports a table that is gone.
     if (!certain && !tracing.catalog().isEmpty()) {
-      doubt(table, Doubt.GUESSED, "columns", transaction);
+      doubt(table, Doubt.GUESSED, reason, transaction);
     }
     Shape shape =
         LoggedKeys.place(
             tracing,
-            tracing.shapeAfter(signature.shape(), transaction.xid()),
+            traced,
             !signature.scope().leaves().equals(List.of(signature.oid())),
             op,
             () -> connections.call(connection -> lookUp(connection, table)));
@@ -191,27 +205,26 @@ final class LoggedRelations {
     known.takesOnlyInserts = !LoggedKeys.namesRows(tracing, shape);
     if (known.takesOnlyInserts && op != Op.INSERT) {
       known.takesOnlyInserts = false;
-      doubt(table, Doubt.SKIPPED, "rows", transaction);
+      doubt(table, Doubt.SKIPPED, OTHER_IDENTITY, transaction);
       return null;
     }
     return new Binding(table.name, shape, table.columns, tracing, transaction.xid());
   }
 
   /** The signature has the audit report another gap, where the doubt ends. */
-  private void doubt(Entry table, Doubt doubt, String what, Transaction transaction) {
+  private void doubt(Entry table, Doubt doubt, String reason, Transaction transaction) {
     if (table.signature.doubt() == Doubt.NONE) {
-      String reason =
-          "%s was altered so that the log does not tell for certain which "
-              + what
-              + " its changes are of.";
       outbox.gap(table.name, Gap.Kind.UNLOGGED, reason, transaction.listener());
     }
     table.sign(table.signature.doubting(doubt), transaction.listener());
   }
 
+  private static boolean isAttached(Known known, Signature signature) {
+    return known.message.oid() == signature.oid() || Objects.equals(known.root, signature.oid());
+  }
+
   private @Nullable Tracing trace(Known known, Signature signature, Transaction transaction) {
-    long oid = known.message.oid();
-    boolean attached = oid == signature.oid() || Objects.equals(known.root, signature.oid());
+    boolean attached = isAttached(known, signature);
     return connections
         .call(
             connection -> {

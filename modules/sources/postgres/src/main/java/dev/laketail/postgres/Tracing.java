@@ -12,8 +12,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -96,19 +98,6 @@ record Tracing(
   Shape shapeAfter(Shape known, long xid) {
     int last = Math.max(known.lastNumber(), numbers.stream().max(Integer::compare).orElse(0));
     Map<Integer, Member> columns = new TreeMap<>();
-    for (Member member : known.columns()) {
-      Column now = catalog.get(member.number());
-      if (member.formula() != 0 && !(now != null && now.dropped() && now.seemsWrittenBy(xid))) {
-        columns.put(member.number(), member);
-      }
-    }
-    for (Column now : catalog.values()) {
-      if (now.number() > known.lastNumber() && now.number() < last && now.formula() != 0) {
-        columns.put(
-            now.number(),
-            new Member(now.number(), now.name(), now.codec().type(), 0, now.formula(), 0));
-      }
-    }
     for (int i = 0; i < numbers.size(); i++) {
       int number = numbers.get(i);
       Field field = message.fields().get(i);
@@ -121,21 +110,25 @@ record Tracing(
                   number, field.name(), field.codec().type(), 0, now == null ? 0 : now.formula(), 0)
               : member.as(field.name(), field.codec().type()));
     }
-    // A name that the message gives to one column has been taken from any other.
-    List<String> sent = message.fields().stream().map(Field::name).toList();
-    columns.replaceAll(
-        (number, member) -> {
-          Column now = catalog.get(number);
-          boolean renamed = !numbers.contains(number) && sent.contains(member.name());
-          return renamed && now != null && !now.dropped()
-              ? member.as(now.name(), member.type())
-              : member;
-        });
-    columns
-        .values()
-        .removeIf(each -> !numbers.contains(each.number()) && sent.contains(each.name()));
+    Set<String> taken = new HashSet<>(message.fields().stream().map(Field::name).toList());
+    for (Member member : generated(known, last, xid)) {
+      Column now = catalog.get(member.number());
+      // The log does not tell what it was called.
+      String name =
+          now == null || now.dropped() || taken.contains(now.name()) ? member.name() : now.name();
+      if (!columns.containsKey(member.number()) && taken.add(name)) {
+        columns.put(member.number(), member.as(name, member.type()));
+      }
+    }
     return new Shape(List.copyOf(columns.values()), last, List.of(), List.of())
         .withKeys(known.key(), known.identity());
+  }
+
+  /** Whether a shape lacks a column that still exists, for want of a name that it can have had. */
+  boolean lacksColumn(Shape shape) {
+    return catalog.values().stream()
+        .filter(column -> !column.dropped() && column.number() <= shape.lastNumber())
+        .anyMatch(column -> shape.find(column.number()) == null);
   }
 
   /** Returns the columns by which the message names a row, unless it has whole old rows. */
@@ -153,6 +146,25 @@ record Tracing(
     return now != null && (now.formula() == member.formula() || now.seemsWrittenBy(xid))
         ? formulas.get(member.number())
         : null;
+  }
+
+  /** Returns the generated columns that the table had, with those that still exist first. */
+  private List<Member> generated(Shape known, int last, long xid) {
+    List<Member> members = new ArrayList<>();
+    for (Column now : catalog.values()) {
+      if (now.number() > known.lastNumber() && now.number() < last && now.formula() != 0) {
+        members.add(new Member(now.number(), now.name(), now.codec().type(), 0, now.formula(), 0));
+      }
+    }
+    for (Member member : known.columns().stream().filter(c -> c.formula() != 0).toList()) {
+      Column now = catalog.get(member.number());
+      if (now != null && !now.dropped()) {
+        members.add(0, member);
+      } else if (now == null || !now.seemsWrittenBy(xid)) {
+        members.add(member);
+      }
+    }
+    return members;
   }
 
   private static List<Candidate> candidates(

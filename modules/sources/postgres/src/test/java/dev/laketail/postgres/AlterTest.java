@@ -102,6 +102,22 @@ class AlterTest extends OnEachVersion {
   }
 
   @Test
+  void aGeneratedColumnKeepsItsIdentityWhenAnotherTakesItsName() {
+    String generated =
+        "int generated always as (id * %d) " + (version >= 18 ? "virtual" : "stored");
+    Follower follower =
+        follow("create table g (id int primary key, n " + generated.formatted(2) + ")");
+    database.execute(
+        "alter table g rename n to old",
+        "alter table g add n " + generated.formatted(3) + ", add note text",
+        "insert into g (id) values (1)");
+
+    assertThat(follower.drain()).containsExactly("c g (1,2,3,null)");
+    assertThat(follower.definitions.get("g").formerNames())
+        .containsOnly(entry("id", "id"), entry("old", "n"));
+  }
+
+  @Test
   void aGeneratedColumnWithSomeInputsLeftOutIsUnsentWithAGap() {
     Follower follower =
         follow(
