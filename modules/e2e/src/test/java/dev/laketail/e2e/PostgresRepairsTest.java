@@ -40,7 +40,11 @@ class PostgresRepairsTest {
           new Case("computed", PLAIN, "ALTER TABLE %s ADD luck float8 DEFAULT random()", "column"),
           new Case("rewritten", PLAIN, "ALTER TABLE %s ALTER b TYPE int USING b * 7", "rewritten"),
           new Case("widened", PLAIN, "ALTER TABLE %s ALTER b TYPE bigint USING b * 100", "type"),
-          new Case("retyped", PLAIN, "ALTER TABLE %s ALTER id TYPE bigint, ALTER b TYPE numeric(10, 3)", "type"),
+          new Case(
+              "retyped",
+              PLAIN,
+              "ALTER TABLE %s ALTER id TYPE bigint, ALTER b TYPE numeric(10, 3)",
+              "type"),
           new Case("renamed", PLAIN, "ALTER TABLE %s RENAME a TO c", null),
           new Case("grown", PLAIN, "ALTER TABLE %s ADD note text", null),
           new Case("shrunk", PLAIN, "ALTER TABLE %s DROP a", null),

@@ -85,9 +85,7 @@ class PostgresSnapshotTest {
     shop.before(
         "copyChunk",
         () ->
-            shop.before(
-                "copyChunk",
-                () -> shop.sql("DELETE FROM wide WHERE id <= 1200", rewrite)));
+            shop.before("copyChunk", () -> shop.sql("DELETE FROM wide WHERE id <= 1200", rewrite)));
     shop.runOnce();
 
     shop.assertMirrored("wide");
