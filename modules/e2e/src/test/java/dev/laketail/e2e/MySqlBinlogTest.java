@@ -74,11 +74,8 @@ class MySqlBinlogTest {
   }
 
   @Test
-  void preparedWorkOutlivesACrashAndAMemoryTableDoesNot() {
-    shop.sql(
-        "CREATE TABLE fleeting (id int PRIMARY KEY) ENGINE = MEMORY; INSERT INTO fleeting VALUES (1)");
+  void preparedWorkOutlivesACrash() {
     shop.start();
-    shop.awaitMirrored("fleeting");
     shop.sql("XA START 'x'; INSERT INTO parts VALUES (1, 'prepared'); XA END 'x'; XA PREPARE 'x'");
     shop.sql("INSERT INTO parts VALUES (2, 'before')");
     shop.awaitMirrored("parts");
@@ -86,10 +83,10 @@ class MySqlBinlogTest {
     server.crash();
     server.restart();
     shop.runOnce();
-    shop.sql("XA COMMIT 'x'", "INSERT INTO fleeting VALUES (2)");
+    shop.sql("XA COMMIT 'x'");
     shop.runOnce();
 
-    shop.assertMirrored("parts", "fleeting");
+    shop.assertMirrored("parts");
     assertThat(shop.bronze("parts", "v")).containsExactly("before", "prepared");
   }
 

@@ -42,6 +42,7 @@ class MySqlFailoverTest {
       insert(shop.database(), 5, ownStream("late"));
       replica.catchUpWith(primary);
       replica.promote();
+      shop.sql("XA ROLLBACK 'x'"); // Or its locks would keep the old database from being dropped.
       Database promoted = replica.database(shop.database().name());
       insert(promoted, 6, "DO 0");
       promoted.execute("XA COMMIT 'x'");

@@ -84,7 +84,9 @@ public final class MySqlDatabase implements Database {
         }
       }
     }
-    admin.execute("SET foreign_key_checks = 0", "DROP DATABASE IF EXISTS `" + name + "`");
+    admin.execute(
+        "SET foreign_key_checks = 0, lock_wait_timeout = 60",
+        "DROP DATABASE IF EXISTS `" + name + "`");
   }
 
   private String address() {
