@@ -1,6 +1,7 @@
 package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.laketail.pipeline.TableStatus.Phase;
 import dev.laketail.testkit.Await;
@@ -72,14 +73,19 @@ class MySqlFailoverTest {
         MySqlServer replica = primary.startReplica();
         Scenario ahead = new Scenario(primary);
         Scenario copying = ahead.neighbour()) {
+      Engine engine = new Engine.MySql(version, false);
       ahead.sql(
-          PARTS,
-          "INSERT INTO parts SELECT g FROM " + new Engine.MySql(version, false).numbers(3000));
+          "CREATE TABLE parts (id int PRIMARY KEY, pad text)",
+          "INSERT INTO parts SELECT g, repeat('p', 7000) FROM " + engine.numbers(2000),
+          engine.analyze("parts"));
       ahead.runOnce();
-      copying.settings("source: {max_rows_per_second: 1}");
-      copying.start();
-      copying.awaitPhase("parts", Phase.COPYING);
-      copying.stop();
+      copying.settings("source: {max_connections: 1}");
+      Runnable fail =
+          () -> {
+            throw new IllegalStateException("halfway");
+          };
+      copying.before("copyChunk", () -> copying.before("copyChunk", fail));
+      assertThatThrownBy(copying::runOnce).hasStackTraceContaining("halfway");
       replica.catchUpWith(primary);
       replica.promote();
       ahead.sql("DELETE FROM parts WHERE id > 1");
@@ -87,14 +93,14 @@ class MySqlFailoverTest {
 
       // On MariaDB this takes the sequence number of the transaction that was lost.
       Database promoted = replica.database(ahead.database().name());
-      promoted.execute("INSERT INTO parts VALUES (-1)", "INSERT INTO parts VALUES (-2)");
+      promoted.execute("INSERT INTO parts VALUES (-1, '')", "INSERT INTO parts VALUES (-2, '')");
       copying.settings("");
       for (Scenario each : List.of(ahead, copying)) {
         each.connectTo(promoted.url());
         each.runOnce();
       }
       ahead.assertWaitsForAccept("parts", "server");
-      assertThat(ahead.rows("silver.parts")).containsExactly("1");
+      assertThat(ahead.rows("silver.parts", "id")).containsExactly("1");
       ahead.resyncAndAccept("parts");
 
       for (Scenario each : List.of(ahead, copying)) {
