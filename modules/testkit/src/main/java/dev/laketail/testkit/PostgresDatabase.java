@@ -61,6 +61,20 @@ public final class PostgresDatabase implements Database {
     return Checksum.of(new ExpectedRows(this, table, List.of(columns)));
   }
 
+  /**
+   * Changes a table's rows without logical decoding ever showing that. It skips the changes of a
+   * table that is marked as a rewrite's temporary copy, and no other session sees the mark.
+   */
+  public void executeUnlogged(String table, String... statements) {
+    String mark = "UPDATE pg_class SET relrewrite = %s WHERE oid = '%s'::regclass";
+    execute(
+        "BEGIN",
+        mark.formatted("oid", table),
+        String.join(";\n", statements),
+        mark.formatted("0", table),
+        "COMMIT");
+  }
+
   /** Ends the database's sessions, and drops it with its replication slots. */
   @Override
   public void close() {

@@ -21,6 +21,9 @@ import picocli.CommandLine.ParameterException;
     sortOptions = false,
     footer = "%nExample: ./benchmark --scale 0.1 --only laketail,flink --workload hot-keys")
 public final class Benchmark implements Callable<Integer> {
+  /** Makes five million rows of the workload oltp. */
+  private static final int UNDER_LOAD_SCALE = 5;
+
   @Option(
       names = "--source",
       paramLabel = "NAME",
@@ -45,8 +48,9 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(
       names = "--phase",
+      split = ",",
       paramLabel = "NAME",
-      description = "snapshot or changes. Default: both.")
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
   private Set<Phase> phases = EnumSet.allOf(Phase.class);
 
   @Option(names = "--runs", paramLabel = "N", description = "Reports the median. Default: 1.")
@@ -62,6 +66,11 @@ public final class Benchmark implements Callable<Integer> {
       names = "--hold",
       description = "Times nothing. Prints commands that run laketail on the workload, and waits.")
   private boolean hold;
+
+  @Option(
+      names = "--verify-under-load",
+      description = "Instead of the phases, checks that verify is exact on a table being written.")
+  private boolean verifyUnderLoad;
 
   @Option(
       names = {"-h", "--help"},
@@ -86,6 +95,11 @@ public final class Benchmark implements Callable<Integer> {
       throw new ParameterException(new CommandLine(this), "--scale and --runs must be above 0.");
     }
     try (Server server = product.start()) {
+      if (verifyUnderLoad) {
+        String shown = verifyUnderLoad(server);
+        System.out.printf("%s%n%n%s", machine(), shown);
+        return 0;
+      }
       for (int run = 1; run <= runs; run++) {
         runOnce(server);
       }
@@ -94,15 +108,27 @@ public final class Benchmark implements Callable<Integer> {
       return 1;
     }
     System.out.printf(
-        "%s at scale %s, median of %d, on %d cores with %s and Java %s%n%n%s",
-        workload,
-        scale,
-        runs,
-        Runtime.getRuntime().availableProcessors(),
-        product.title(),
-        Runtime.version().feature(),
-        new Report(results).table());
+        "%s at scale %s, median of %d, on %s%n%n%s",
+        workload, scale, runs, machine(), new Report(results).table());
     return 0;
+  }
+
+  private String machine() {
+    return "%d cores with %s and Java %s"
+        .formatted(
+            Runtime.getRuntime().availableProcessors(),
+            product.title(),
+            Runtime.version().feature());
+  }
+
+  private String verifyUnderLoad(Server server) throws IOException, InterruptedException {
+    try (Database database = server.createDatabase();
+        Scratch scratch = new Scratch()) {
+      SourceDatabase source = product.source(database, Workload.OLTP, UNDER_LOAD_SCALE * scale);
+      System.err.println("Loading " + Workload.OLTP);
+      long rows = source.load().rows();
+      return new VerifyUnderLoad(source, scratch, laketail(source, scratch)).run(rows);
+    }
   }
 
   private void runOnce(Server server) throws IOException, InterruptedException {
@@ -115,9 +141,14 @@ public final class Benchmark implements Callable<Integer> {
         hold(source, scratch);
       }
       List<Contender> contenders = contenders(source, scratch);
-      if (phases.contains(Phase.SNAPSHOT)) {
-        for (Contender contender : contenders) {
+      List<Phase> own = phases.stream().filter(Phase::isMeasuredAgainstSnapshot).sorted().toList();
+      for (Contender contender : contenders) {
+        List<Phase> following = contender instanceof Laketail ? own : List.of();
+        if (phases.contains(Phase.SNAPSHOT) || !following.isEmpty()) {
           time(contender, snapshot);
+        }
+        for (Phase phase : following) {
+          time(contender, new Work(phase, snapshot.rows(), 0));
         }
       }
       if (phases.contains(Phase.CHANGES)) {
@@ -137,8 +168,7 @@ public final class Benchmark implements Callable<Integer> {
   /** Keeps the server and the lake for a profiler's runs, until the benchmark is stopped. */
   private void hold(SourceDatabase source, Scratch scratch)
       throws IOException, InterruptedException {
-    Laketail laketail =
-        new Laketail(source, new Meter(source, scratch), scratch.folder("laketail"), javaOptions);
+    Laketail laketail = laketail(source, scratch);
     laketail.holdLog();
     Work changes = source.change();
     source.checkpoint();
@@ -148,12 +178,16 @@ public final class Benchmark implements Callable<Integer> {
     Thread.currentThread().join();
   }
 
+  private Laketail laketail(SourceDatabase source, Scratch scratch) throws IOException {
+    return new Laketail(
+        source, new Meter(source, scratch), scratch.folder("laketail"), javaOptions);
+  }
+
   private List<Contender> contenders(SourceDatabase source, Scratch scratch) throws IOException {
-    Meter meter = new Meter(source, scratch);
-    PeerJvm jvm = new PeerJvm(meter);
+    PeerJvm jvm = new PeerJvm(new Meter(source, scratch));
     List<Contender> contenders = new ArrayList<>();
     if (entrants.contains(Entrant.LAKETAIL)) {
-      contenders.add(new Laketail(source, meter, scratch.folder("laketail"), javaOptions));
+      contenders.add(laketail(source, scratch));
     }
     if (product == Product.MARIADB) {
       return contenders;

@@ -9,6 +9,7 @@ import dev.laketail.testkit.Sysbench;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -73,6 +74,17 @@ final class MySqlSourceDatabase implements SourceDatabase {
     // Handler_write would also count the rows of temporary tables.
     long inserted = countRows() - rowsBefore + deleted;
     return new Work(Phase.CHANGES, inserted + updated, deleted);
+  }
+
+  @Override
+  public ProcessBuilder writer(long rows, Path folder) {
+    return Sysbench.writeOnly(
+        database, "--table-size=" + rows, "--time=86400", "--rand-type=uniform", "run");
+  }
+
+  @Override
+  public void executeUnlogged(String table, String statement) {
+    database.execute("set sql_log_bin = 0", statement);
   }
 
   @Override

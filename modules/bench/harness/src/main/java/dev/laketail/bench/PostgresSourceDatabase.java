@@ -2,9 +2,11 @@ package dev.laketail.bench;
 
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Database;
+import dev.laketail.testkit.PostgresDatabase;
 import dev.laketail.testkit.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 
 /** A database of PostgreSQL. */
@@ -46,6 +48,28 @@ final class PostgresSourceDatabase implements SourceDatabase {
         Phase.CHANGES,
         "call run_transactions(%d, %d)"
             .formatted(workload.transactions(scale), workload.rows(scale)));
+  }
+
+  @Override
+  public ProcessBuilder writer(long rows, Path folder) throws IOException {
+    String transaction =
+        """
+        \\set step random(1, 1000000000)
+        call change_rows(:step, %d);
+        """
+            .formatted(rows);
+    Path script = Files.writeString(folder.resolve("pgbench.sql"), transaction);
+    return new ProcessBuilder(
+        database.server().binary("pgbench").toString(),
+        "--no-vacuum",
+        "--time=86400",
+        "--file=" + script,
+        database.url());
+  }
+
+  @Override
+  public void executeUnlogged(String table, String statement) {
+    ((PostgresDatabase) database).executeUnlogged(table, statement);
   }
 
   @Override

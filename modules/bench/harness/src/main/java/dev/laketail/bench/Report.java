@@ -19,6 +19,7 @@ final class Report {
           "seconds",
           "rows/s",
           "laketail is",
+          "of snapshot",
           "peak MB",
           "CPU s",
           "server CPU s",
@@ -67,6 +68,7 @@ final class Report {
         seconds(usage.elapsed()),
         format("%,.0f", result.rowsPerSecond()),
         ratio(result),
+        shareOfSnapshot(result),
         megabytes(usage.peakResidentBytes()),
         seconds(usage.cpu()),
         seconds(usage.serverCpu()),
@@ -79,6 +81,14 @@ final class Report {
     return median(peer.work().phase(), Entrant.LAKETAIL)
         .filter(laketail -> peer.entrant() != Entrant.LAKETAIL)
         .map(laketail -> format("%.2fx", laketail.rowsPerSecond() / peer.rowsPerSecond()))
+        .orElse("");
+  }
+
+  private String shareOfSnapshot(Result result) {
+    double nanos = result.usage().elapsed().toNanos();
+    return median(Phase.SNAPSHOT, result.entrant())
+        .filter(snapshot -> result.work().phase().isMeasuredAgainstSnapshot())
+        .map(snapshot -> format("%.2fx", nanos / snapshot.usage().elapsed().toNanos()))
         .orElse("");
   }
 

@@ -2,6 +2,7 @@ package dev.laketail.bench;
 
 import dev.laketail.testkit.Database;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -14,6 +15,16 @@ interface SourceDatabase {
   Work load() throws IOException;
 
   Work change();
+
+  /**
+   * Returns a program that changes the workload oltp's first rows until it is ended.
+   *
+   * @param folder for any file that it needs
+   */
+  ProcessBuilder writer(long rows, Path folder) throws IOException;
+
+  /** Changes a table so that no reader of the log learns of it. */
+  void executeUnlogged(String table, String statement);
 
   /** Writes out dirty pages now, so that the server does not during a timed run. */
   void checkpoint();
