@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.laketail.app.settings.Settings;
 import dev.laketail.app.settings.SourceSettings;
 import dev.laketail.core.LaketailException;
-import dev.laketail.core.LaketailException.Kind;
 import dev.laketail.core.source.Source;
 import dev.laketail.lake.LakeSettings;
 import dev.laketail.pipeline.Answer.OfTable;
+import dev.laketail.pipeline.LakeStatus;
 import dev.laketail.pipeline.PipelineSettings;
 import dev.laketail.pipeline.Request;
 import dev.laketail.pipeline.Requests;
@@ -54,7 +54,7 @@ abstract class RequestCommand extends BaseCommand {
       say("Stopped, and nothing is lost. An active run finishes what it has begun.");
       return ExitStatus.INTERRUPTED;
     } catch (LaketailException e) {
-      throw withOriginOfAddress(e);
+      throw withOriginOfAddress(e, lake);
     } finally {
       messages.redraw("");
     }
@@ -110,8 +110,8 @@ abstract class RequestCommand extends BaseCommand {
     return source.open(invocation().environment());
   }
 
-  private LaketailException withOriginOfAddress(LaketailException failure) {
-    if (recorded == null || !(failure.kind() == Kind.SOURCE_UNAVAILABLE || cannotLogIn(recorded))) {
+  private LaketailException withOriginOfAddress(LaketailException failure, LakeSettings lake) {
+    if (recorded == null || canLogIn(recorded, StatusReader.read(lake))) {
       return failure;
     }
     return new LaketailException(
@@ -123,12 +123,12 @@ abstract class RequestCommand extends BaseCommand {
   }
 
   /** A refused login is one of many kinds of wrong set-up, and only it needs the advice. */
-  private boolean cannotLogIn(SourceSettings settings) {
+  private boolean canLogIn(SourceSettings settings, LakeStatus lake) {
     try (Source source = settings.open(invocation().environment())) {
-      source.headOrder();
-      return false;
-    } catch (LaketailException e) {
+      source.retention(lake.lakeId(), lake.position());
       return true;
+    } catch (LaketailException e) {
+      return false;
     }
   }
 }

@@ -37,6 +37,14 @@ class ProgressTest {
   }
 
   @Test
+  void aTableUnderRepairIsStillFollowed() {
+    LakeStatus status = status(Phase.REPAIRING, 0, 0, START);
+
+    assertThat(new Progress(status, START).update(status, START.plusSeconds(1)))
+        .isEqualTo("Following 1 table, repairing public.t: 0 changes");
+  }
+
+  @Test
   void aMessageGoesAboveTheRedrawnLine() {
     StringWriter err = new StringWriter();
     Messages messages = new Messages(new PrintWriter(err), true);

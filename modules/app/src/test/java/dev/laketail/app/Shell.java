@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Runs commands in this process, as if in a folder. */
@@ -31,6 +32,11 @@ final class Shell {
 
   Shell(Path folder) {
     this.folder = folder;
+  }
+
+  /** Uses a thread of its own, since the common pool may have only one. */
+  static CompletableFuture<Result> inBackground(Supplier<Result> command) {
+    return CompletableFuture.supplyAsync(command, task -> new Thread(task).start());
   }
 
   Result run(String... arguments) {

@@ -21,9 +21,24 @@ class UsageTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"demo", "init", "check", "run", "status", "sql", "teardown"})
+  @ValueSource(
+      strings = {
+        "demo",
+        "init",
+        "check",
+        "run",
+        "status",
+        "sql",
+        "verify",
+        "resync",
+        "rebuild",
+        "schema list",
+        "schema approve",
+        "schema reject",
+        "teardown"
+      })
   void helpHasTheCommonOptionsAndEndsInExamples(String command) {
-    Result help = new Shell(folder).run(command, "--help");
+    Result help = new Shell(folder).paste("laketail " + command + " --help");
 
     assertThat(help.status()).isZero();
     assertThat(help.out()).contains("-c", "--lake", "--json", "--verbose");
@@ -52,6 +67,16 @@ class UsageTest {
           sql x --json --format csv                       | disagree
           sql x                                           | There is no lake
           status                                          | There is no lake
+          verify                                          | There is no lake
+          verify ''                                       | An argument is empty
+          verify mysql://a:s3cret@h/a mysql://h/b         | two URLs
+          resync                                          | TABLE
+          rebuild postgres://a:s3cret@127.0.0.1/db        | Name the tables
+          schema                                          | Missing required subcommand
+          schema aprove t                                 | Did you mean approve?
+          schema list                                     | There is no lake
+          schema reject t                                 | COLUMN
+          schema reject t postgres://a:s3cret@h/db        | Name the table and its columns
           teardown                                        | There is no lake
           """)
   void wrongUsageGetsOneLineAndMakesNothing(String arguments, String expected) {

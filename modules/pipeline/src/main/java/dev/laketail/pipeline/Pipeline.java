@@ -144,7 +144,7 @@ public final class Pipeline implements AutoCloseable {
       }
       Run current = new Run(settings, checkpoints, stages, tables, findings.survey(), mode);
       run = current;
-      RequestServer server = new RequestServer(tables, current.upkeep(), stages);
+      RequestServer server = new RequestServer(tables, checkpoints, current.upkeep(), stages);
       stages.startServing(server::listen);
       atStart.accept(server, current.upkeep());
       control.guard(current::execute);

@@ -25,12 +25,13 @@ final class RequestServer {
   private static final Duration POLL = Duration.ofMillis(200);
 
   private final FollowedTables tables;
+  private final CheckpointTable checkpoints;
   private final Upkeep upkeep;
   private final Stages stages;
   private final RunControl control;
 
-  RequestServer(FollowedTables tables, Upkeep upkeep, Stages stages) {
-
+  RequestServer(FollowedTables tables, CheckpointTable checkpoints, Upkeep upkeep, Stages stages) {
+    this.checkpoints = checkpoints;
     this.tables = tables;
     this.upkeep = upkeep;
     this.stages = stages;
@@ -155,12 +156,14 @@ final class RequestServer {
     if (table.refusal() != null || !table.bronze().state().gaps().isOpen()) {
       return false;
     }
+    Checkpoint checkpoint = checkpoints.current();
     try {
-      stages.copySite().source().headOrder();
-      return true;
+      stages.copySite().source().retention(checkpoint.lakeId(), checkpoint.position());
     } catch (LaketailException unreachable) {
       return false;
     }
+    catchUp();
+    return true;
   }
 
   private void rebuild(TableRun table, Request request) {

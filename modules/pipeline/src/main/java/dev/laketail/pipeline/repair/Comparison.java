@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares two sets of rows by checksums. Keys are spread over buckets, each with the sum of its
@@ -46,7 +47,7 @@ final class Comparison {
   private final List<Difference> examples = new ArrayList<>();
   private long differing;
 
-  private record Digest(long hash, long[] cells, Map<String, String> key) {}
+  private record Digest(long hash, long[] cells, Map<String, @Nullable String> key) {}
 
   /** The rows of one key on both sides. */
   private record Pair(List<Digest> expected, List<Digest> actual) {}
@@ -177,14 +178,16 @@ final class Comparison {
 
   private Digest digest(byte[] row) {
     long[] cells = new long[columns.size()];
-    Map<String, String> shown = new LinkedHashMap<>();
+    Map<String, @Nullable String> shown = new LinkedHashMap<>();
     for (int column = 0, at = 0; column < cells.length; column++, at = Cells.next(row, at)) {
       cells[column] = HASHER.hashBytesToLong(row, at, Cells.next(row, at) - at);
       if (key.contains(column)) {
         String text = Values.text(columns.get(column).type(), row, at);
         shown.put(
             columns.get(column).name(),
-            text.substring(0, Math.min(text.length(), MAX_SHOWN_CHARACTERS)));
+            Cells.isNull(row, at)
+                ? null
+                : text.substring(0, Math.min(text.length(), MAX_SHOWN_CHARACTERS)));
       }
     }
     return new Digest(HASHER.hashBytesToLong(row), cells, shown);

@@ -28,7 +28,7 @@ public record Verification(
    * @param key its columns' lake names and values as text; all columns if the table has no key
    * @param columns those that differ, if both sides have the row
    */
-  public record Difference(Kind kind, Map<String, String> key, List<String> columns) {}
+  public record Difference(Kind kind, Map<String, @Nullable String> key, List<String> columns) {}
 
   /** Which side has a row. */
   public enum Kind {
