@@ -162,7 +162,7 @@ final class RequestServer {
     } catch (LaketailException unreachable) {
       return false;
     }
-    catchUp();
+    stages.copySite().catchUp().run();
     return true;
   }
 
