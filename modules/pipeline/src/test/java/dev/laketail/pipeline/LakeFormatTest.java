@@ -36,7 +36,7 @@ class LakeFormatTest {
       "totals":{"lastBatch":3,"records":8,"rawValues":1,"largestRowBytes":20},
       "gaps":{"count":3,"repaired":1,"lastWhole":2,"lastUnexplained":2,"reason":"Purged.",
       "foundMicros":8,"objection":"Too much.","accepted":false,"repairOrder":60,"repairMicros":7,
-      "repairedRows":4},"verified":{"micros":9,"differingRows":1,"repaired":true},
+      "repairedRows":4,"doubtOrder":55},"verified":{"micros":9,"differingRows":1,"repaired":true},
       "damage":{"order":80,"reason":"Rolled back."},"stop":{"order":70,"reason":"Twice.","rules":"r"}}
       """;
 

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param objection why the repair waits for a person
  * @param accepted whether a person has allowed the repair, whatever it deletes
  * @param repairOrder where the last repair stands, which was at {@code repairMicros}
+ * @param doubtOrder that of a change which did not fit the rows before it
  */
 public record Gaps(
     long count,
@@ -27,8 +28,9 @@ public record Gaps(
     boolean accepted,
     long repairOrder,
     long repairMicros,
-    long repairedRows) {
-  static final Gaps NONE = new Gaps(0, 0, 0, 0, "", 0, null, false, 0, 0, 0);
+    long repairedRows,
+    long doubtOrder) {
+  static final Gaps NONE = new Gaps(0, 0, 0, 0, "", 0, null, false, 0, 0, 0, 0);
 
   public boolean isOpen() {
     return count > repaired;
@@ -58,13 +60,35 @@ public record Gaps(
         accepted && gap.kind().isExplained(),
         repairOrder,
         repairMicros,
-        repairedRows);
+        repairedRows,
+        doubtOrder);
   }
 
   /** Asks for all of the table to be read, without casting doubt on a cause that is known. */
   public Gaps plusRequest(String why) {
     return plus(
         new Gap(isOpen() && !isNarrow() ? Gap.Kind.UNLOGGED : Gap.Kind.SUSPECTED, why), false);
+  }
+
+  /** Whether the log may have written over differences, which the next repair then cannot see. */
+  public boolean isInDoubt() {
+    return doubtOrder > repairOrder;
+  }
+
+  public Gaps doubting(long order) {
+    return new Gaps(
+        count,
+        repaired,
+        lastWhole,
+        lastUnexplained,
+        reason,
+        foundMicros,
+        objection,
+        accepted,
+        repairOrder,
+        repairMicros,
+        repairedRows,
+        order);
   }
 
   public Gaps objecting(@Nullable String why, boolean nowAccepted) {
@@ -79,7 +103,8 @@ public record Gaps(
         nowAccepted,
         repairOrder,
         repairMicros,
-        repairedRows);
+        repairedRows,
+        doubtOrder);
   }
 
   public Gaps closed(long upTo, long order, long rows) {
@@ -94,6 +119,7 @@ public record Gaps(
         false,
         order,
         Values.nowMicros(),
-        rows);
+        rows,
+        doubtOrder);
   }
 }

@@ -54,6 +54,11 @@ public final class Cascaded {
     return values != null && count >= MANY_VALUES;
   }
 
+  /** Says that the names of the columns so far may mean others now. */
+  synchronized void outdate() {
+    values = count > 0 ? null : values;
+  }
+
   /** Says that a repair has taken values and not finished. */
   public synchronized void lose() {
     values = null;

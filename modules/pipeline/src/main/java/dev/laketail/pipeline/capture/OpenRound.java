@@ -8,6 +8,7 @@ import dev.laketail.core.source.Definition;
 import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.LogListener.Followed;
 import dev.laketail.core.source.Position;
+import dev.laketail.core.source.Reference;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.pipeline.TableSettings;
@@ -220,19 +221,26 @@ public final class OpenRound implements AutoCloseable {
     tables.values().forEach(TableIntake::discard);
   }
 
-  /** A table that is being copied, or stands still, cannot tell its children what to look at. */
+  /**
+   * A table that is being copied, or stands still, cannot tell its children what to look at. Nor
+   * can one that may lack the rows which a cascade deletes.
+   */
   private void open(
       Stamp transaction, TableName table, TableIntake intake, Gap gap, boolean narrow) {
-    if (intake.gapIn(transaction, gap, narrow)
-        && (intake.isCopyingAt(transaction.order())
-            || intake.intake().table().state().pause() != null)) {
+    boolean unready =
+        intake.gapIn(transaction, gap, narrow)
+            && (intake.isCopyingAt(transaction.order())
+                || intake.intake().table().state().pause() != null);
+    if (unready || (narrow && intake.meetsWholeGap())) {
       Gap inherited =
           new Gap(
               Gap.Kind.UNLOGGED,
               "A foreign key may have carried unlogged changes of " + table + " over to it.");
-      source
-          .referencesTo(table)
-          .forEach(reference -> gapIn(transaction, reference.child(), inherited));
+      source.referencesTo(table).stream()
+          .map(Reference::child)
+          // A busy table that refers to itself would never be done with being read.
+          .filter(child -> unready || !child.equals(table))
+          .forEach(child -> gapIn(transaction, child, inherited));
     }
   }
 

@@ -64,6 +64,11 @@ final class TableIntake {
   /** The gaps of this round. One marker of each kind will do, however often it happens. */
   private final Set<List<Object>> marked = new HashSet<>();
 
+  /** Whether a gap of the whole table has opened since the last repair, stored or not. */
+  private boolean wholeGap;
+
+  private boolean metWholeGap;
+
   /** The objection says why a table that has taken this one's name must not be captured. */
   TableIntake(
       Intake intake,
@@ -145,6 +150,13 @@ final class TableIntake {
       records().add(new Change(Op.GAP, transaction, nextRowOrder(transaction), null, null));
     }
     return isNew;
+  }
+
+  /** Whether any row may be missing, for the first who asks in a round. */
+  boolean meetsWholeGap() {
+    boolean meets = !metWholeGap && (wholeGap || !intake.table().state().gaps().isNarrow());
+    metWholeGap |= meets;
+    return meets;
   }
 
   /** Whether the first copy may not have seen the rows as they were before an order. */
@@ -232,6 +244,7 @@ final class TableIntake {
                     change.before(),
                     change.after())));
     gaps.add(known -> known.closed(closes, place.order(), count[0]));
+    wholeGap = false;
   }
 
   boolean hasRecords() {
@@ -259,6 +272,7 @@ final class TableIntake {
     micros = 0;
     gaps.clear();
     marked.clear();
+    metWholeGap = false;
     return delivery;
   }
 
@@ -302,6 +316,7 @@ final class TableIntake {
     versions = Stream.concat(versions.stream(), Stream.of(version)).toList();
     layout = Layout.of(definition, versions);
     columns = null;
+    intake.cascaded().outdate();
     mark(Op.SCHEMA, stamp, inLog ? new Place(stamp.order(), nextRowOrder(stamp)) : version.place());
     // The first copy goes by names, so it may have read rows under the wrong ones.
     boolean copying = isCopyingAt(stamp.order());
@@ -326,6 +341,7 @@ final class TableIntake {
       drift = null;
     }
     records();
+    wholeGap |= !narrow;
     boolean isNew = marked.add(List.of(gap.kind(), narrow));
     if (isNew) {
       gaps.add(known -> known.plus(gap, narrow));

@@ -323,11 +323,15 @@ public final class Deriver {
   /** Comes before the step's commit, after which nobody would see that change again. */
   private void suspectGap(Step.Result result) {
     Gaps gaps = bronze.state().gaps();
-    if (result.doubtOrder() > gaps.repairOrder() && !gaps.isOpen()) {
+    if (result.doubtOrder() > gaps.repairOrder() && !gaps.isInDoubt()) {
       Gap gap =
           new Gap(Gap.Kind.SUSPECTED, "The log has a change that does not fit the rows before it.");
       bronze.commit(
-          state -> state.withGaps(known -> known.isOpen() ? known : known.plus(gap, false)));
+          state ->
+              state.withGaps(
+                  known ->
+                      (known.isOpen() ? known : known.plus(gap, false))
+                          .doubting(result.doubtOrder())));
     }
   }
 

@@ -70,6 +70,10 @@ public final class Differences implements AutoCloseable {
     keys.put(new Entry(RowLogic.keyOfCells(keyCells), NOTHING, NOTHING));
   }
 
+  public boolean isEmpty() {
+    return keys.keyCount() == 0;
+  }
+
   /** The rows that only the lake had at the comparison. */
   public long surplus() {
     return surplus.sum();
@@ -116,6 +120,7 @@ public final class Differences implements AutoCloseable {
 
   @Override
   public void close() {
+    shadow.watch(any -> {});
     keys.destroy();
   }
 

@@ -103,11 +103,13 @@ final class Shards {
 
   /** Takes a row that was filed under an earlier key. */
   void adopt(RowState state) {
-    state.key = rows.keyOf(state.row);
-    if (!keying.isMultiset() && currentRow(state.key) != null) {
-      state.key = RowLogic.orphan(orphans++);
-    } else {
-      fileIndirectly(state);
+    if (state.live) {
+      state.key = rows.keyOf(state.row);
+      if (!keying.isMultiset() && currentRow(state.key) != null) {
+        state.key = RowLogic.orphan(orphans++);
+      } else {
+        fileIndirectly(state);
+      }
     }
     laneOf(state.key).shard().adopt(state);
   }

@@ -169,15 +169,20 @@ final class Step {
   /** Files every row under the next key, in an order that does not depend on the batching. */
   private void rekey() {
     collect();
+    // A key that stays keeps its deleted rows, which may come back.
+    boolean sameKey = !keying.isMultiset() && keying.key().equals(keyings.element().key());
     try (ChangeSorter sorter = new ChangeSorter(workshop.budget(), workshop.spillFolder())) {
       for (KeyStore store : cache.shards()) {
         store.forEach(
             entry -> {
               RowState state = RowState.of(entry);
-              if (state.live && !RowLogic.isAlias(state.key)) {
+              if ((state.live || sameKey) && !RowLogic.isAlias(state.key)) {
                 Stamp since = new Stamp(state.versionOrder, 0, "");
                 sorter.accept(
-                    new Change(Op.READ, since, state.key.hash(), entry.head(), entry.row()));
+                    state.live
+                        ? new Change(Op.READ, since, state.key.hash(), entry.head(), entry.row())
+                        : new Change(
+                            Op.DELETE, since, state.key.hash(), entry.head(), state.key.bytes()));
               }
             });
       }
@@ -185,13 +190,15 @@ final class Step {
       takeNextKeying();
       Key none = RowLogic.orphan(0);
       sorter.drain(
-          row ->
-              shards.adopt(
-                  RowState.of(
-                      new Entry(
-                          none,
-                          Objects.requireNonNull(row.before()),
-                          Objects.requireNonNull(row.after())))));
+          row -> {
+            byte[] head = Objects.requireNonNull(row.before());
+            byte[] cells = Objects.requireNonNull(row.after());
+            shards.adopt(
+                RowState.of(
+                    row.op() == Op.READ
+                        ? new Entry(none, head, cells)
+                        : new Entry(new Key(cells), head, new byte[0])));
+          });
     }
   }
 

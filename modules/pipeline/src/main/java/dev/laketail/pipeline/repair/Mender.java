@@ -77,9 +77,10 @@ public final class Mender {
           if (!gaps.isOpen() || gaps.objection() != null) {
             return null;
           }
-          Map<List<SourceColumn>, List<byte[]>> values = table.cascaded().take();
           Repair repair = null;
           try (Reread reread = new Reread(table, site, workshop)) {
+            // Only now, so that their names are those of the layout that is read.
+            Map<List<SourceColumn>, List<byte[]>> values = table.cascaded().take();
             List<byte[]> keys =
                 gaps.isNarrow() && values != null ? readNarrowly(reread, values) : null;
             if (keys == null) {
@@ -117,13 +118,16 @@ public final class Mender {
               long known = bronze.state().gaps().count();
               try (Reread reread = new Reread(table, site, workshop)) {
                 reread.readAll(gently);
+                site.catchUp().run(); // The read went by names, which may have moved meanwhile.
                 SilverRows silver = reread.withLake(Derived::silver);
                 reread.follow(silver.progress().batch());
                 Verification found =
                     comparison(silver, gently)
                         .run(started, reread.shadow().asShownBy(silver), silver.rows());
                 Repair repair =
-                    repairs && found.differingRows() > 0 ? repairFound(reread, found, known) : null;
+                    repairs && (found.differingRows() > 0 || reread.differsBeyond(silver))
+                        ? repairFound(reread, found, known)
+                        : null;
                 return new Checked(
                     found.differingRows() > 0 ? found : orTampering(found, reread), repair);
               }

@@ -121,8 +121,11 @@ final class Repairer {
                 });
             return lake;
           });
-      if (!counts.isEmpty() && !references.isEmpty()) {
-        references.forEach(reference -> passOn(reference, changes, head));
+      boolean inDoubt = table.bronze().state().gaps().isInDoubt();
+      if ((inDoubt || !counts.isEmpty()) && !references.isEmpty()) {
+        // References go by today's names, which the lake may not have.
+        boolean told = !inDoubt && references.equals(source.referencesTo(name));
+        references.forEach(reference -> passOn(reference, changes, told, head));
         head.commit(); // First, or a crash between the two would lose the children's gaps.
       }
       head.round().repair(head.position(), reread.readMicros(), name, changes, closes);
@@ -134,7 +137,7 @@ final class Repairer {
   }
 
   /** What the log did not tell of this table, it did not tell of its children either. */
-  private void passOn(Reference reference, ChangeLog changes, LiveTable.Head head) {
+  private void passOn(Reference reference, ChangeLog changes, boolean told, LiveTable.Head head) {
     Layout layout = reread.layout();
     List<Column> columns =
         reference.parentColumns().stream()
@@ -144,7 +147,8 @@ final class Repairer {
     Picker picker = new Picker(columns.stream().map(Column::slot).toList());
     List<byte[]> values = new ArrayList<>();
     AtomicBoolean known =
-        new AtomicBoolean(!columns.isEmpty() && columns.size() == reference.parentColumns().size());
+        new AtomicBoolean(
+            told && !columns.isEmpty() && columns.size() == reference.parentColumns().size());
     changes.forEach(
         change -> {
           byte[] before = change.before() == null ? null : picker.pick(change.before());

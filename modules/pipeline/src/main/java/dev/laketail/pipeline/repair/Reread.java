@@ -13,7 +13,9 @@ import dev.laketail.pipeline.capture.CopySite;
 import dev.laketail.pipeline.capture.TableRead;
 import dev.laketail.pipeline.derive.DeriveRules;
 import dev.laketail.pipeline.derive.Derived;
+import dev.laketail.pipeline.derive.Differences;
 import dev.laketail.pipeline.derive.Shadow;
+import dev.laketail.pipeline.derive.SilverRows;
 import dev.laketail.pipeline.derive.Workshop;
 import dev.laketail.pipeline.schema.Column;
 import dev.laketail.pipeline.schema.Layout;
@@ -151,6 +153,22 @@ final class Reread implements AutoCloseable {
           }
           return work.apply(lake);
         });
+  }
+
+  /** Whether the lake differs, if it has columns that a comparison with silver cannot see. */
+  boolean differsBeyond(SilverRows silver) {
+    List<Integer> slots = layout().read().stream().map(Column::slot).toList();
+    if (slots.size() == silver.columns().size()) {
+      return false;
+    }
+    try (Differences differences = new Differences(shadow(), slots, workshop)) {
+      return withLake(
+          lake -> {
+            follow(lake.progress().batch());
+            differences.findAll(lake);
+            return !differences.isEmpty();
+          });
+    }
   }
 
   /** Applies bronze's batches up to one that derive has applied. */

@@ -49,7 +49,10 @@ public record Conversion(int from, ValueType fromType, int to, ValueType toType)
         }
         into.addUnscaled(scaled.unscaledValue());
       }
-      case DATE -> into.addLong(moment(text).toLocalDate().toEpochDay());
+      case DATE -> {
+        int days = Math.toIntExact(moment(text).toLocalDate().toEpochDay());
+        into.addLong(days);
+      }
       case TIMESTAMP, TIMESTAMPTZ ->
           into.addLong(Values.micros(moment(text).toInstant(ZoneOffset.UTC)));
       case LIST -> throw new IllegalArgumentException("no conversion");

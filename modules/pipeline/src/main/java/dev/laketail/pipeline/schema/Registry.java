@@ -125,8 +125,16 @@ public final class Registry {
     Set<String> taken = new HashSet<>();
     List<Column> columns = new ArrayList<>(layout.columns());
     columns.removeIf(column -> !column.isCaptured() || !isShown(column.number()));
-    // A column that is gone gives its name to a new one.
-    columns.sort(Comparator.comparing(column -> !column.isLive()));
+    // A column that is gone gives its name to a new one, and first one that silver no longer has.
+    Set<Integer> gone =
+        entries.stream()
+            .filter(
+                entry -> entry.edit().kind() == Kind.DROP && entry.verdict() == Verdict.APPROVED)
+            .map(entry -> entry.edit().column())
+            .collect(Collectors.toSet());
+    columns.sort(
+        Comparator.comparing((Column column) -> !column.isLive())
+            .thenComparing(column -> gone.contains(column.number())));
     List<Shown> shown = new ArrayList<>();
     for (Column column : columns) {
       String name =
@@ -134,21 +142,26 @@ public final class Registry {
               ? first.columns().get(column.number()).lakeName()
               : null;
       int types = 1;
-      boolean inSilver = true;
       boolean reviewed = false;
       for (Entry entry : entries) {
         Edit edit = entry.edit();
         if (edit.column() == column.number() && entry.verdict() == Verdict.APPROVED) {
           name = edit.kind() == Kind.ADD || edit.kind() == Kind.RENAME ? edit.lakeName() : name;
           types += edit.kind() == Kind.RETYPE ? 1 : 0;
-          inSilver &= edit.kind() != Kind.DROP;
           reviewed |= edit.kind() == Kind.ADD && !edit.automatic();
         }
       }
       List<Integer> slots = column.slots().subList(0, types);
       LakeColumn named =
           layout.slotAs(slots.get(types - 1), column, Objects.requireNonNull(name), taken);
-      shown.add(new Shown(column.number(), slots, named, column.droppedAt(), inSilver, reviewed));
+      shown.add(
+          new Shown(
+              column.number(),
+              slots,
+              named,
+              column.droppedAt(),
+              !gone.contains(column.number()),
+              reviewed));
     }
     shown.sort(Comparator.comparing(Shown::number));
     return shown;
