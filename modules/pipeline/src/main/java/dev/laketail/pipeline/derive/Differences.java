@@ -86,6 +86,14 @@ public final class Differences implements AutoCloseable {
     if (hasOrphans) {
       // No change can name them. Rows that are put back as they were get no new version.
       changes.accept(new Change(Op.TRUNCATE, none, 0, null, null));
+      // A truncate spares the rows of its own order, which a repair shares with the log.
+      keys.forEach(
+          entry -> {
+            byte[] before = RowLogic.isOrphan(entry.key()) ? null : rowOf(lake.find(entry.key()));
+            if (before != null && rowOf(RowState.find(source, entry.key())) == null) {
+              changes.accept(new Change(Op.DELETE, none, 0, before, null));
+            }
+          });
       source.forEach(
           store ->
               RowState.forEachRow(
