@@ -44,7 +44,7 @@ final class Binding {
   private final int[] order;
 
   private final boolean reordered;
-  private final boolean keyless;
+  private final List<Integer> identity;
   private final List<Missing> missing = new ArrayList<>();
   private final boolean[] isInput;
 
@@ -55,7 +55,7 @@ final class Binding {
     fields = tracing.message().fields().toArray(Field[]::new);
     order = shape.numbers().stream().mapToInt(tracing.numbers()::indexOf).toArray();
     reordered = !Arrays.equals(order, IntStream.range(0, fields.length).toArray());
-    keyless = shape.identity().isEmpty();
+    identity = shape.identity().stream().map(shape.numbers()::indexOf).toList();
     isInput = new boolean[fields.length];
     for (int column = 0; column < order.length; column++) {
       if (order[column] < 0) {
@@ -78,9 +78,9 @@ final class Binding {
     return columns;
   }
 
-  /** Whether a row is found by all its old values. */
-  boolean isKeyless() {
-    return keyless;
+  /** Returns the places of the columns that name a row; none if all its old values do. */
+  List<Integer> identity() {
+    return identity;
   }
 
   List<Missing> missing() {

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * transactions.
  */
 final class Outbox {
+  private static final String NOT_COMPUTED =
+      "The log leaves out a generated column of %s, and laketail could not compute it.";
+
   /** A row that is being completed. */
   private static final class Draft {
     private final @Nullable String[] texts;
@@ -77,11 +80,10 @@ final class Outbox {
     Draft row = after == null ? null : draft(binding, after, before);
     held.add(
         () -> {
-          if ((row != null && row.lacksValue)
-              || (old != null && old.lacksValue && binding.isKeyless())) {
-            String reason =
-                "The log leaves out a generated column of %s, and laketail could not compute it.";
-            tell(binding.table(), Gap.Kind.UNLOGGED, reason, listener);
+          if (row != null && row.lacksValue) {
+            tellOfRow(binding, row.row, listener);
+          } else if (old != null && old.lacksValue && binding.identity().isEmpty()) {
+            tell(binding.table(), Gap.Kind.UNLOGGED, NOT_COMPUTED, listener);
           }
           listener.change(
               binding.table(),
@@ -142,6 +144,21 @@ final class Outbox {
     }
   }
 
+  /** Has only this row read again, if it can be named. */
+  private void tellOfRow(Binding binding, byte[] row, LogListener listener) {
+    binding.identity().forEach(column -> builder.addCell(row, Cells.offsetOf(row, column)));
+    byte[] values = builder.build();
+    if (binding.identity().isEmpty() || Cells.hasUnsent(values)) {
+      tell(binding.table(), Gap.Kind.UNLOGGED, NOT_COMPUTED, listener);
+    } else {
+      listener.cascaded(
+          binding.table(),
+          binding.identity().stream().map(binding.columns()::get).toList(),
+          values,
+          NOT_COMPUTED.replace("%s", binding.table().toString()));
+    }
+  }
+
   /** An input that an update left out as unchanged may be in the old row. */
   private Draft draft(Binding binding, Tuple tuple, @Nullable Tuple before) {
     Draft draft = new Draft(tuple);
@@ -161,8 +178,10 @@ final class Outbox {
       }
       if (unknown == 0) {
         drafts.computeIfAbsent(missing, any -> new ArrayList<>()).add(draft);
-      } else if (!formula.inputs().stream().allMatch(field -> tuple.unsent()[field])) {
-        draft.lacksValue = true; // If no input has changed, neither has the column.
+      } else if (unknown < formula.inputs().size() || before != null) {
+        // If no input has changed, neither has the column. But a row that is still to be read
+        // again must not be lost from sight when its key changes.
+        draft.lacksValue = true;
       }
     }
     return draft;

@@ -88,7 +88,7 @@ final class TableChecks {
       problems.add(
           Problem.warning(
               name,
-              "The log leaves out generated columns of %s (%s) that would run another role's code, so every write has the table read again."
+              "The log leaves out generated columns of %s (%s) that would run another role's code, so each row that is written has to be read again."
                   .formatted(name, uncomputable),
               "Give the functions, operators and types that they use to a superuser or to the role "
                   + server.role()

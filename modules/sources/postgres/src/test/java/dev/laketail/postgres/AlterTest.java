@@ -118,7 +118,7 @@ class AlterTest extends OnEachVersion {
   }
 
   @Test
-  void aGeneratedColumnWithSomeInputsLeftOutIsUnsentWithAGap() {
+  void aGeneratedColumnWithSomeInputsLeftOutIsUnsentAndItsRowReadAgain() {
     Follower follower =
         follow(
             """
@@ -132,10 +132,7 @@ class AlterTest extends OnEachVersion {
     database.execute("update g set n = 1", "alter table g drop total", "update g set n = 2");
 
     assertThat(follower.drain())
-        .satisfiesExactly(
-            gap -> assertThat(gap).startsWith("gap").contains("generated"),
-            first -> assertThat(first).isEqualTo("u g (1,1,?,?,?)"),
-            second -> assertThat(second).isEqualTo("u g (1,2,?,?)"));
+        .containsExactly("cascaded g (1)", "u g (1,1,?,?,?)", "u g (1,2,?,?)");
   }
 
   @Test
@@ -150,9 +147,10 @@ class AlterTest extends OnEachVersion {
     database.execute("insert into ours values (1)", "insert into g values (1)");
 
     assertThat(follower.drain())
-        .startsWith("c ours (1,2)")
-        .endsWith(version >= 18 ? "c g (1,3)" : "c g (1,?)");
-    assertThat(follower.loggedGaps).hasSize(version >= 18 ? 0 : 1);
+        .isEqualTo(
+            version >= 18
+                ? List.of("c ours (1,2)", "c g (1,3)")
+                : List.of("c ours (1,2)", "cascaded g (1)", "c g (1,?)"));
     assertThat(follower.survey().problems().stream().filter(problem -> problem.table() != null))
         .hasSize(version >= 18 ? 0 : 1);
   }
