@@ -117,7 +117,7 @@ class ChangesTest extends OnEachSource {
   }
 
   @Test
-  void aMistypedDatabaseIsRefusedAndPausesNothing() {
+  void aMistypedDatabaseIsRefusedAndOpensNoGap() {
     shop.sql("CREATE TABLE parts (id int PRIMARY KEY)");
     shop.runOnce();
     try (Database other = engine.shared().createDatabase()) {
@@ -129,6 +129,7 @@ class ChangesTest extends OnEachSource {
     shop.runOnce();
 
     shop.assertMirrored("parts");
+    assertThat(shop.status("parts").gap()).isNull();
   }
 
   private boolean hasWholeSeconds() {

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.LaketailException.Kind;
 import dev.laketail.pipeline.TableStatus.Phase;
+import dev.laketail.pipeline.repair.Verification;
+import dev.laketail.pipeline.repair.Verification.Difference;
 import dev.laketail.testkit.Await;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -88,6 +91,28 @@ class OtherWritersTest {
     shop.spark("DROP TABLE gold.idle_history");
     shop.runOnce();
     assertThat(shop.history("idle", "id")).containsExactly("1 ended", "2 open");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void verifyReportsWhatAnotherEngineChangedInSilver(boolean running) {
+    shop.sql(
+        "CREATE TABLE parts (id int PRIMARY KEY, v int); INSERT INTO parts VALUES (1, 0), (2, 0)");
+    shop.runOnce();
+    if (running) {
+      shop.start();
+      shop.catchUp();
+    }
+    shop.spark("UPDATE silver.parts SET v = 7 WHERE id = 2");
+
+    Verification found = shop.verify("parts").verification();
+    assertThat(found.note()).contains("Another program");
+    assertThat(found.examples())
+        .containsExactly(
+            new Difference(Verification.Kind.DIFFERS, Map.of("id", "2"), List.of("v")));
+    shop.assertMirrored("parts");
+    assertThat(shop.bronze("parts", "_op")).containsExactly("r", "r");
+    assertThat(shop.verify("parts").verification().differingRows()).isZero();
   }
 
   @ParameterizedTest

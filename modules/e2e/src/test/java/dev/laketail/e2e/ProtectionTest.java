@@ -5,8 +5,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.laketail.pipeline.Request;
 import dev.laketail.pipeline.TableStatus.Phase;
+import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Engine;
+import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.Map;
 import javax.crypto.Mac;
@@ -38,11 +41,8 @@ class ProtectionTest extends OnEachSource {
         "UPDATE listed SET card = 'SECRET-6'");
     shop.runOnce();
 
-    Mac mac = Mac.getInstance("HmacSHA256");
-    mac.init(new SecretKeySpec(Scenario.HASH_KEY.getBytes(UTF_8), "HmacSHA256"));
-    String hashed = HexFormat.of().formatHex(mac.doFinal("SECRET-c".getBytes(UTF_8)));
     assertThat(shop.rows("silver.users", "mail", "note", "pin"))
-        .containsExactly(hashed + "|PUBLIC-3|~");
+        .containsExactly(hash("SECRET-c") + "|PUBLIC-3|~");
     shop.assertMirroredAs("listed", "listed", "id", "note");
     assertThat(shop.history("listed", "id")).containsExactly("1 open");
     assertNoSecret();
@@ -72,7 +72,7 @@ class ProtectionTest extends OnEachSource {
             "ALTER TABLE %1$s DROP card",
             "shifted",
             SHIFT,
-            "paused_first",
+            "held_first",
             SHIFT);
     changes.keySet().forEach(table -> shop.sql(people(table)));
     shop.settings(
@@ -80,17 +80,23 @@ class ProtectionTest extends OnEachSource {
             .map(table -> table + ": {" + protection + "}")
             .collect(joining(", ", "tables: {", "}")));
     shop.runOnce();
-    shop.sql(
-        "ALTER TABLE paused_first "
-            + (postgres ? "ALTER id TYPE int USING id + 10" : "MODIFY id bigint"));
+    shop.sql("ALTER TABLE held_first " + engine.retype("id", "decimal(9, 1)"));
     shop.runOnce();
     changes.forEach(
         (table, change) -> shop.sql(change.formatted(table), "UPDATE " + table + " SET id = 2"));
     shop.runOnce();
     changes.keySet().forEach(table -> shop.sql("UPDATE " + table + " SET id = 3"));
+    shop.sql("UPDATE renamed SET pan = 'SECRET-2'", "UPDATE shifted SET card = 'SECRET-3'");
     shop.runOnce();
+    shop.askAll(Request.Kind.APPROVE);
+    shop.sql(engine.unlogged("renamed", "UPDATE renamed SET id = 4, pan = 'SECRET-4'"));
+    shop.askAll(Request.Kind.VERIFY_AND_REPAIR);
 
-    changes.keySet().forEach(table -> shop.assertPaused(table, table));
+    changes.keySet().forEach(table -> shop.assertMirroredIn(table, "id"));
+    assertThat(shop.rows("silver.renamed"))
+        .containsExactly(
+            "4|PUBLIC-1" + (protection.startsWith("hash") ? "|" + hash("SECRET-4") : ""));
+    assertThat(shop.rows("silver.swapped", "card")).containsExactly("PUBLIC-1");
     assertNoSecret();
   }
 
@@ -114,7 +120,44 @@ class ProtectionTest extends OnEachSource {
     shop.before("copyChunk", () -> shop.sql(SHIFT.formatted("people")));
     shop.runOnce();
 
-    shop.assertPaused("people", "column");
+    shop.approve("people");
+
+    shop.assertMirroredAs("people", "people", "id");
+    assertNoSecret();
+  }
+
+  @Test
+  void aRenameBeforeARepairReadsLeaksNothing() throws Exception {
+    shop.sql(people("people"));
+    shop.settings("tables: {people: {hash: [card]}}");
+    shop.runOnce();
+    shop.before("copyChunk", () -> shop.sql(SHIFT.formatted("people")));
+    shop.resync("people");
+    shop.approve("people");
+
+    assertThat(shop.rows("silver.people", "id", "note", "card"))
+        .containsExactly("1|" + hash("SECRET-1") + "|~");
+    assertNoSecret();
+  }
+
+  @Test
+  void aTableThatTakesTheNameWithAProtectedColumnRenamedWaitsForTheSettings() throws Exception {
+    shop.sql(people("people"));
+    String settings = "source: {include: [people]}\ntables: {people: {exclude: [%s]}}";
+    shop.settings(settings.formatted("card"));
+    shop.start();
+    shop.awaitPhase("people", Phase.STREAMING);
+    shop.sql(
+        people("ghost").replace("card", "pan"),
+        "ALTER TABLE people RENAME TO retired; ALTER TABLE ghost RENAME TO people",
+        "UPDATE people SET id = 2");
+    Await.until("it waits", () -> shop.status("people").phase() == Phase.PAUSED);
+    shop.stop();
+    assertThat(shop.status("people").problem()).contains("protected column card", "`exclude`");
+
+    shop.settings(settings.formatted("pan"));
+    shop.runOnce();
+    shop.assertMirroredAs("people", "people", "id", "note");
     assertNoSecret();
   }
 
@@ -135,7 +178,8 @@ class ProtectionTest extends OnEachSource {
     shop.runOnce();
     assertThat(shop.status("persons").problem())
         .contains(shop.database().defaultSchema() + ".people", "entry under `tables`");
-    shop.assertPaused("staged", engine instanceof Engine.Postgres ? "replaced" : "renamed");
+    assertThat(shop.status("staged").phase()).isEqualTo(Phase.PAUSED);
+    assertThat(shop.status("staged").problem()).contains(".members");
 
     shop.sql("CREATE TABLE cards (card int PRIMARY KEY); INSERT INTO cards VALUES (1)");
     shop.settings(settings + "  persons: {exclude: [card]}\n  cards: {}");
@@ -153,6 +197,12 @@ class ProtectionTest extends OnEachSource {
 
     assertThatThrownBy(shop::runOnce).hasMessageContaining(qualified + " has two entries");
     assertThat(shop.lake()).doesNotExist();
+  }
+
+  static String hash(String text) throws GeneralSecurityException {
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(Scenario.HASH_KEY.getBytes(UTF_8), "HmacSHA256"));
+    return HexFormat.of().formatHex(mac.doFinal(text.getBytes(UTF_8)));
   }
 
   private String people(String table) {

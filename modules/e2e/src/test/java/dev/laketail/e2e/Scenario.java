@@ -163,6 +163,15 @@ final class Scenario implements AutoCloseable {
     run = launch(false);
   }
 
+  /** Brings the lake level with the source, by the run that is active or by one of its own. */
+  void catchUp() {
+    if (run == null) {
+      runOnce();
+    } else {
+      askAll(Request.Kind.REPAIR);
+    }
+  }
+
   void stop() {
     run.stop();
     awaitEnd();
@@ -284,6 +293,14 @@ final class Scenario implements AutoCloseable {
     assertThat(status.phase()).as("%s", status).isEqualTo(Phase.STREAMING);
     assertThat(rows("silver." + lakeName)).as("silver of " + table).isEqualTo(expected);
     assertThat(openVersions(lakeName)).as("history of " + table).isEqualTo(expected);
+  }
+
+  /** For a table whose history has other columns than the source, or has them in another order. */
+  void assertMirroredIn(String table, String... columns) {
+    List<String> expected = lines(database.canonicalRows(table, columns));
+    assertThat(status(table).phase()).as("%s", status(table)).isEqualTo(Phase.STREAMING);
+    assertThat(rows("silver." + table, columns)).as("silver of " + table).isEqualTo(expected);
+    assertThat(openVersions(table, columns)).as("history of " + table).isEqualTo(expected);
   }
 
   void assertPaused(String table, String cause) {
@@ -439,8 +456,8 @@ final class Scenario implements AutoCloseable {
     return opener == null ? loaded.source(url).open(Map.of()) : opener.apply(url);
   }
 
-  private List<String> openVersions(String table) {
-    return rowsWhere("gold." + table + "_history", "_is_current = true");
+  private List<String> openVersions(String table, String... columns) {
+    return rowsWhere("gold." + table + "_history", "_is_current = true", columns);
   }
 
   private List<List<String>> inOrder(String table, List<String> numbers, String... columns) {

@@ -55,21 +55,20 @@ class SnapshotTest extends OnEachSource {
   }
 
   @Test
-  void aColumnRetypedDuringTheSnapshotNeverYieldsAnEmptyTable() {
+  void aColumnRetypedDuringTheSnapshotLosesNoRow() {
     fillWide();
     shop.before(
         "copyChunk",
         () ->
             shop.sql(
-                "ALTER TABLE wide "
-                    + (engine instanceof Engine.Postgres ? "ALTER v TYPE" : "MODIFY v")
-                    + " bigint"));
+                "ALTER TABLE wide %s, %s"
+                    .formatted(engine.retype("id", "bigint"), engine.retype("v", "text"))));
     shop.runOnce();
-    shop.assertPaused("wide", "wide");
+    assertThat(shop.schemaList("wide")).containsExactly("WIDEN id APPROVED", "RETYPE v WAITING");
 
-    shop.settings("tables: {wide: {as: wide2}}");
+    shop.approve("wide");
     shop.runOnce();
-    shop.assertMirroredAs("wide", "wide2");
+    shop.assertMirrored("wide");
   }
 
   @Test

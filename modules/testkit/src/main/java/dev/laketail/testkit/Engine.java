@@ -37,6 +37,15 @@ public sealed interface Engine {
   /** Returns a statement that brings the estimate of a table's size up to date. */
   String analyze(String table);
 
+  /** Returns the clause of ALTER TABLE that converts a column. */
+  String retype(String column, String type);
+
+  /** Returns the clause of ALTER TABLE that drops the primary key. */
+  String dropKey(String table);
+
+  /** Returns statements that write to a table and leave no trace in the log or the catalog. */
+  String unlogged(String table, String writes);
+
   /** PostgreSQL of a major version. */
   record Postgres(int version) implements Engine {
     @Override
@@ -67,6 +76,23 @@ public sealed interface Engine {
     @Override
     public String analyze(String table) {
       return "ANALYZE " + table;
+    }
+
+    @Override
+    public String retype(String column, String type) {
+      return "ALTER %1$s TYPE %2$s USING %1$s::%2$s".formatted(column, type);
+    }
+
+    @Override
+    public String dropKey(String table) {
+      return "DROP CONSTRAINT " + table + "_pkey";
+    }
+
+    /** Decoding passes over what it takes for the scratch table of a rewrite. */
+    @Override
+    public String unlogged(String table, String writes) {
+      String mark = "UPDATE pg_class SET relrewrite = %s WHERE oid = '" + table + "'::regclass";
+      return String.join("; ", "BEGIN", mark.formatted("oid"), writes, mark.formatted(0), "COMMIT");
     }
 
     @Override
@@ -124,6 +150,21 @@ public sealed interface Engine {
     @Override
     public String analyze(String table) {
       return "ANALYZE TABLE " + table;
+    }
+
+    @Override
+    public String retype(String column, String type) {
+      return "MODIFY " + column + " " + type;
+    }
+
+    @Override
+    public String dropKey(String table) {
+      return "DROP PRIMARY KEY";
+    }
+
+    @Override
+    public String unlogged(String table, String writes) {
+      return "SET sql_log_bin = 0; " + writes + "; SET sql_log_bin = 1";
     }
 
     @Override
