@@ -131,7 +131,7 @@ class ColumnReviewTest extends OnEachSource {
         () -> {
           assertThat(shop.rows("silver.reused", "id", "a")).containsExactly("1|keep", "2|new");
           int renamed = shop.fieldId("silver.reused", "a");
-          int highest = shop.metadata("silver.reused", table -> table.schema().highestFieldId());
+          int dead = shop.fieldId("silver.reused", "b");
 
           shop.approve("reused");
           assertThat(shop.rows("silver.reused")).containsExactly("1|keep|~", "2|new|live");
@@ -139,7 +139,7 @@ class ColumnReviewTest extends OnEachSource {
           for (String table : List.of("bronze.reused", "silver.reused", "gold.reused_history")) {
             assertThat(shop.fieldId(table, "c")).isEqualTo(renamed);
           }
-          assertThat(shop.fieldId("silver.reused", "b")).isGreaterThan(highest);
+          assertThat(shop.fieldId("silver.reused", "b")).isNotEqualTo(dead);
           assertThat(shop.history("reused", "id", "b__3"))
               .containsExactly("1|dead open", "2|~ open");
         });

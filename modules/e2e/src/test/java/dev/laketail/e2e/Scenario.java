@@ -477,7 +477,9 @@ final class Scenario implements AutoCloseable {
     try {
       Files.writeString(
           folder.resolve(Settings.DEFAULT_FILE),
-          "commit_interval: 50ms\nhash_key: ${HASH_KEY}\n" + settings);
+          (settings.contains("commit_interval") ? "" : "commit_interval: 50ms\n")
+              + "hash_key: ${HASH_KEY}\n"
+              + settings);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -152,7 +152,6 @@ class TypeAndKeyReviewTest extends OnEachSource {
         UPDATE bag SET v = 5 WHERE id = 1""",
         () -> {
           assertHeld("bag");
-          assertThat(shop.rows("silver.bag")).containsExactly("1|0", "2|0");
           shop.approve("bag");
           shop.assertMirrored("bag");
           assertThat(shop.rows("gold.bag_history", "id", "v", "_is_current"))

@@ -122,8 +122,8 @@ final class RequestServer {
                 table.refusal() != null
                     ? null
                     : mender.verify(request.kind() == Request.Kind.VERIFY_AND_REPAIR, false);
-        case RESYNC, RESYNC_AND_ACCEPT, REPAIR ->
-            repair = table.refusal() != null ? null : mender.repair();
+        case RESYNC, RESYNC_AND_ACCEPT -> repair = table.refusal() != null ? null : mender.resync();
+        case REPAIR -> repair = table.refusal() != null ? null : mender.repair();
         case APPROVE -> repair = canRepairNow(table) ? mender.repair() : null;
         default -> {}
       }

@@ -43,6 +43,7 @@ public final class Mender {
   private final Workshop workshop;
   private final VerificationLog log;
   private final Consumer<TableName> cascadedTo;
+  private @Nullable Repair lastWhole;
 
   /** What a verification found, and the repair that followed. */
   public record Checked(Verification verification, @Nullable Repair repair) {}
@@ -98,6 +99,11 @@ public final class Mender {
             }
           }
         });
+  }
+
+  /** Like {@link #repair}, for a gap that was asked for and that the run may have closed first. */
+  public synchronized @Nullable Repair resync() {
+    return bronze.state().gaps().isNarrow() ? lastWhole : repair();
   }
 
   /**
@@ -177,6 +183,7 @@ public final class Mender {
   private @Nullable Repair append(Reread reread, @Nullable List<byte[]> keys, long closes) {
     Repairer repairer = new Repairer(table, reread, workshop, site.source());
     Repair repair = repairer.run(keys, closes);
+    lastWhole = keys == null ? repair : lastWhole;
     repairer.reached().forEach(cascadedTo);
     table.awaitDerived(0);
     if (repair != null && (keys == null || repair.total() > 0)) {
