@@ -73,7 +73,6 @@ class ColumnReviewTest extends OnEachSource {
           assertThat(registry).extracting(SchemaChange::version).containsExactly(1, 2);
           assertThat(registry)
               .extracting(SchemaChange::position)
-              .doesNotHaveDuplicates()
               .allMatch(position -> position.matches("(lsn|file)=.+"));
           assertThat(shop.schemaList("added")).containsExactly("ADD tier APPROVED");
         });

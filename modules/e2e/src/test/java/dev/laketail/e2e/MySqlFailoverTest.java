@@ -3,7 +3,6 @@ package dev.laketail.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.laketail.pipeline.TableStatus.Phase;
 import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Database;
 import dev.laketail.testkit.Engine;

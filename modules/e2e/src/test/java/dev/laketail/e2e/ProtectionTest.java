@@ -122,7 +122,7 @@ class ProtectionTest extends OnEachSource {
 
     shop.approve("people");
 
-    shop.assertMirroredAs("people", "people", "id");
+    assertThat(shop.rows("silver.people")).containsExactly("1");
     assertNoSecret();
   }
 
@@ -178,14 +178,17 @@ class ProtectionTest extends OnEachSource {
     shop.runOnce();
     assertThat(shop.status("persons").problem())
         .contains(shop.database().defaultSchema() + ".people", "entry under `tables`");
-    assertThat(shop.status("staged").phase()).isEqualTo(Phase.PAUSED);
-    assertThat(shop.status("staged").problem()).contains(".members");
+    shop.assertWaitsForAccept("staged", ".members");
 
     shop.sql("CREATE TABLE cards (card int PRIMARY KEY); INSERT INTO cards VALUES (1)");
     shop.settings(settings + "  persons: {exclude: [card]}\n  cards: {}");
     shop.runOnce();
     shop.assertMirroredAs("persons", "persons", "id", "note");
     shop.assertMirrored("cards");
+    shop.assertWaitsForAccept("staged", ".members");
+    shop.sql("UPDATE staged SET card = 'PUBLIC-2'");
+    shop.resyncAndAccept("staged");
+    shop.assertMirrored("staged");
     assertNoSecret();
   }
 

@@ -12,6 +12,7 @@ import dev.laketail.core.source.Reference;
 import dev.laketail.core.source.Source;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.pipeline.TableSettings;
+import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeState.Link;
 import dev.laketail.pipeline.bronze.ChangeLog;
 import dev.laketail.pipeline.schema.Column;
@@ -49,7 +50,12 @@ public final class OpenRound implements AutoCloseable {
   public void follow(Intake intake) {
     tables.put(
         intake.table().state().table(),
-        new TableIntake(intake, hashKey, spillFolder, other -> objection(intake, other)));
+        new TableIntake(
+            intake,
+            hashKey,
+            spillFolder,
+            other -> objection(intake, other),
+            other -> swap(intake, other)));
     followed = null;
   }
 
@@ -283,6 +289,22 @@ public final class OpenRound implements AutoCloseable {
       }
     }
     return null;
+  }
+
+  private @Nullable String swap(Intake intake, Definition replacement) {
+    BronzeState own = intake.table().state();
+    return tables.values().stream()
+        .map(other -> other.intake().table().state())
+        .filter(other -> !other.table().equals(own.table()) && !own.gaps().accepted())
+        .filter(
+            other ->
+                ProtectedColumns.mayHaveSwapped(replacement.table(), own.layout(), other, source))
+        .map(
+            other ->
+                "It may now hold the protected columns of %s. If so, protect them and give it a new name with `as`."
+                    .formatted(other.table()))
+        .findAny()
+        .orElse(null);
   }
 
   private Stamp stampAt(Position position) {

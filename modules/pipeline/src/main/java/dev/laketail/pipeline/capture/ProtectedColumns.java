@@ -75,6 +75,21 @@ public final class ProtectedColumns {
         || (mayBeIn(replacement, known) && haveMoved(other, source));
   }
 
+  /**
+   * Whether a protected table has left its name just as one like it takes the place of a table that
+   * captures those columns in clear. That table's settings were written for its former rows.
+   */
+  static boolean mayHaveSwapped(
+      SourceTable replacement, Layout replaced, BronzeState other, Source source) {
+    List<Column> origin = other.layout().live();
+    return origin.stream()
+            .filter(Column::isProtected)
+            .map(column -> replaced.find(column.source().name()))
+            .anyMatch(own -> own != null && !own.isProtected())
+        && mayStemFrom(replacement, origin.stream().map(Column::source).toList())
+        && haveMoved(other, source);
+  }
+
   private static List<String> names(List<SourceColumn> columns) {
     return columns.stream().map(SourceColumn::name).toList();
   }

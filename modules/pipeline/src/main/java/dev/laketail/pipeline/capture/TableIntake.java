@@ -39,6 +39,7 @@ final class TableIntake {
   private final @Nullable String hashKey;
   private final Path spillFolder;
   private final Function<Definition, @Nullable String> objection;
+  private final Function<Definition, @Nullable String> swap;
 
   /** Bronze has every transaction up to here, or a copy covers it. */
   private Position stored;
@@ -69,18 +70,23 @@ final class TableIntake {
 
   private boolean metWholeGap;
 
-  /** The objection says why a table that has taken this one's name must not be captured. */
+  /**
+   * The objection says why a table that has taken this one's name must not be captured, and the
+   * swap why that needs a person's consent.
+   */
   TableIntake(
       Intake intake,
       @Nullable String hashKey,
       Path spillFolder,
-      Function<Definition, @Nullable String> objection) {
+      Function<Definition, @Nullable String> objection,
+      Function<Definition, @Nullable String> swap) {
     BronzeState state = intake.table().state();
     this.intake = intake;
     this.definition = state.definition();
     this.hashKey = hashKey;
     this.spillFolder = spillFolder;
     this.objection = objection;
+    this.swap = swap;
     this.stored = state.log().position();
     this.signature = state.shape().signature();
     this.versions = state.shape().versions();
@@ -292,6 +298,13 @@ final class TableIntake {
       String refusal = redefined.traced() ? null : refusal(change, redefined);
       if (refusal != null) {
         return refusal;
+      }
+      String swapped = redefined.traced() ? null : swap.apply(redefined);
+      if (swapped != null) {
+        // It is stored, as no sign of the swap is left once the other table has rejoined.
+        records();
+        gaps.add(known -> known.objecting(swapped, false));
+        return swapped;
       }
       Place place = inLog ? Place.beforeTransaction(stamp.order()) : interject(stamp);
       SchemaVersion version = change.version(place, stamp, !intake.settings().key().isEmpty());
