@@ -89,7 +89,7 @@ class ProtectionTest extends OnEachSource {
     shop.sql("UPDATE renamed SET pan = 'SECRET-2'", "UPDATE shifted SET card = 'SECRET-3'");
     shop.runOnce();
     shop.askAll(Request.Kind.APPROVE);
-    shop.sql(engine.unlogged("renamed", "UPDATE renamed SET id = 4, pan = 'SECRET-4'"));
+    shop.database().executeUnlogged("renamed", "UPDATE renamed SET id = 4, pan = 'SECRET-4'");
     shop.askAll(Request.Kind.VERIFY_AND_REPAIR);
 
     changes.keySet().forEach(table -> shop.assertMirroredIn(table, "id"));

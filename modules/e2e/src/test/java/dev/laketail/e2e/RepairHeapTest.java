@@ -24,9 +24,9 @@ class RepairHeapTest extends OnEachSource {
     LaketailProcess.runOnce(shop.folder(), url);
     laketail(0, "verify");
 
-    shop.sql(
-        prepare,
-        engine.unlogged("files", "UPDATE files SET body = %s WHERE id = 1".formatted(large(2))));
+    shop.database()
+        .executeUnlogged(
+            "files", prepare, "UPDATE files SET body = %s WHERE id = 1".formatted(large(2)));
     assertThat(laketail(1, "verify")).contains("body");
     laketail(0, "resync", "files");
     laketail(0, "verify");

@@ -3,8 +3,6 @@ package dev.laketail.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.testkit.Await;
-import dev.laketail.testkit.Engine;
-import dev.laketail.testkit.PostgresServer;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -13,7 +11,6 @@ import org.junit.jupiter.api.Test;
 
 /** A run verifies by itself, repairs what it finds and keeps the results. */
 class VerifyScheduleTest {
-  private final Engine engine = new Engine.Postgres(PostgresServer.newestVersion());
   @AutoClose private final Scenario shop = new Scenario();
 
   @Test
@@ -24,7 +21,7 @@ class VerifyScheduleTest {
     String settings = "verify_every: %s\nverify_hours: '%s-%s'";
     shop.settings(settings.formatted("1ms", now.plusHours(6), now.plusHours(7)));
     shop.runOnce();
-    shop.sql(engine.unlogged("parts", "UPDATE parts SET v = 7 WHERE id = 2"));
+    shop.database().executeUnlogged("parts", "UPDATE parts SET v = 7 WHERE id = 2");
     shop.runOnce();
     assertThat(shop.status("parts").verified()).isNull();
     assertThat(shop.rows("silver.parts")).containsExactly("1|0", "2|0");

@@ -36,7 +36,8 @@ class VerifyTest extends OnEachSource {
       shop.start();
 
       for (String table : TABLES) {
-        shop.sql(engine.unlogged(table, "UPDATE " + table + " SET note = 'wrong' WHERE id = 250"));
+        shop.database()
+            .executeUnlogged(table, "UPDATE " + table + " SET note = 'wrong' WHERE id = 250");
       }
       List<Answer.OfTable> answers = shop.askAll(Request.Kind.VERIFY_AND_REPAIR);
       assertThat(answers.get(0).verification().examples())

@@ -39,6 +39,9 @@ public interface Database extends AutoCloseable {
         });
   }
 
+  /** Changes a table's rows and leaves no trace in the log. */
+  void executeUnlogged(String table, String... statements);
+
   /** Returns a query's rows, each value as the server's text. */
   default List<List<@Nullable String>> rows(String sql) {
     return Unchecked.get(

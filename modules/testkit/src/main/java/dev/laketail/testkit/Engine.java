@@ -43,9 +43,6 @@ public sealed interface Engine {
   /** Returns the clause of ALTER TABLE that drops the primary key. */
   String dropKey(String table);
 
-  /** Returns statements that write to a table and leave no trace in the log or the catalog. */
-  String unlogged(String table, String writes);
-
   /** PostgreSQL of a major version. */
   record Postgres(int version) implements Engine {
     @Override
@@ -86,13 +83,6 @@ public sealed interface Engine {
     @Override
     public String dropKey(String table) {
       return "DROP CONSTRAINT " + table + "_pkey";
-    }
-
-    /** Decoding passes over what it takes for the scratch table of a rewrite. */
-    @Override
-    public String unlogged(String table, String writes) {
-      String mark = "UPDATE pg_class SET relrewrite = %s WHERE oid = '" + table + "'::regclass";
-      return String.join("; ", "BEGIN", mark.formatted("oid"), writes, mark.formatted(0), "COMMIT");
     }
 
     @Override
@@ -160,11 +150,6 @@ public sealed interface Engine {
     @Override
     public String dropKey(String table) {
       return "DROP PRIMARY KEY";
-    }
-
-    @Override
-    public String unlogged(String table, String writes) {
-      return "SET sql_log_bin = 0; " + writes + "; SET sql_log_bin = 1";
     }
 
     @Override

@@ -67,6 +67,11 @@ public final class MySqlDatabase implements Database {
   }
 
   @Override
+  public void executeUnlogged(String table, String... statements) {
+    execute("SET sql_log_bin = 0", String.join(";", statements));
+  }
+
+  @Override
   public Checksum checksum(String table, String... columns) {
     return Checksum.of(new MySqlExpectedRows(this, table, List.of(columns)));
   }

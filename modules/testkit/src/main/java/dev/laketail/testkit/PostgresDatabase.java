@@ -65,6 +65,7 @@ public final class PostgresDatabase implements Database {
    * Changes a table's rows without logical decoding ever showing that. It skips the changes of a
    * table that is marked as a rewrite's temporary copy, and no other session sees the mark.
    */
+  @Override
   public void executeUnlogged(String table, String... statements) {
     String mark = "UPDATE pg_class SET relrewrite = %s WHERE oid = '%s'::regclass";
     execute(
