@@ -94,7 +94,7 @@ final class RequestServer {
         state ->
             state.withGaps(
                 gaps -> {
-                  Gaps asked = gaps.plusRequest("A resync was asked for.");
+                  Gaps asked = gaps.plusRequest("A resync was asked for.", false);
                   // A new read may find less to delete, but not another database.
                   return accepts || state.shape().link() == Link.FOLLOWED
                       ? asked.objecting(null, accepts)

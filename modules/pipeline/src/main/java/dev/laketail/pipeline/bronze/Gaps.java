@@ -64,10 +64,10 @@ public record Gaps(
         doubtOrder);
   }
 
-  /** Asks for all of the table to be read, without casting doubt on a cause that is known. */
-  public Gaps plusRequest(String why) {
+  /** Asks for a repair, without casting doubt on a cause that is known. */
+  public Gaps plusRequest(String why, boolean narrow) {
     return plus(
-        new Gap(isOpen() && !isNarrow() ? Gap.Kind.UNLOGGED : Gap.Kind.SUSPECTED, why), false);
+        new Gap(isOpen() && !isNarrow() ? Gap.Kind.UNLOGGED : Gap.Kind.SUSPECTED, why), narrow);
   }
 
   /** Whether the log may have written over differences, which the next repair then cannot see. */

@@ -253,10 +253,6 @@ final class TableIntake {
     wholeGap = false;
   }
 
-  boolean hasRecords() {
-    return records != null;
-  }
-
   /** Returns what the round has for the table, if anything, and starts anew. */
   @Nullable Delivery endRound(Position end) {
     if (records == null) {

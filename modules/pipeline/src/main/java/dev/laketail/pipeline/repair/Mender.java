@@ -12,12 +12,8 @@ import dev.laketail.pipeline.capture.Backoff;
 import dev.laketail.pipeline.capture.CopySite;
 import dev.laketail.pipeline.derive.CannotDerive;
 import dev.laketail.pipeline.derive.Derived;
-import dev.laketail.pipeline.derive.Deriver;
-import dev.laketail.pipeline.derive.RowSet;
 import dev.laketail.pipeline.derive.SilverRows;
 import dev.laketail.pipeline.derive.Workshop;
-import dev.laketail.pipeline.schema.Registry;
-import dev.laketail.pipeline.support.Tasks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +31,7 @@ public final class Mender {
   private static final Logger LOG = LoggerFactory.getLogger(Mender.class);
 
   /** Beyond this many rows, reading them one by one is no cheaper than reading all. */
-  private static final int MAX_NARROW_KEYS = 200_000;
+  private static final int MAX_NARROW_KEYS = 500_000;
 
   private final LiveTable table;
   private final BronzeTable bronze;
@@ -72,33 +68,7 @@ public final class Mender {
 
   /** Closes the gaps that are open. Returns null if there are none, or that waits for a person. */
   public synchronized @Nullable Repair repair() {
-    return retrying(
-        () -> {
-          Gaps gaps = bronze.state().gaps();
-          if (!gaps.isOpen() || gaps.objection() != null) {
-            return null;
-          }
-          Repair repair = null;
-          try (Reread reread = new Reread(table, site, workshop)) {
-            // Only now, so that their names are those of the layout that is read.
-            Map<List<SourceColumn>, List<byte[]>> values = table.cascaded().take();
-            List<byte[]> keys =
-                gaps.isNarrow() && values != null ? readNarrowly(reread, values) : null;
-            if (keys == null) {
-              LOG.info("Reading {} again. {}", bronze.state().table(), gaps.reason());
-              reread.readAll(false);
-            }
-            repair = append(reread, keys, gaps.count());
-            if (repair != null && keys == null) {
-              settleVerification(repair);
-            }
-            return repair;
-          } finally {
-            if (repair == null) {
-              table.cascaded().lose();
-            }
-          }
-        });
+    return retrying(() -> closeGaps(true));
   }
 
   /** Like {@link #repair}, for a gap that was asked for and that the run may have closed first. */
@@ -125,23 +95,59 @@ public final class Mender {
               try (Reread reread = new Reread(table, site, workshop)) {
                 reread.readAll(gently);
                 site.catchUp().run(); // The read went by names, which may have moved meanwhile.
+                if (bronze.state().gaps().isNarrow() && reread.goesByKey()) {
+                  closeGaps(false); // Cascades that are known are only lag.
+                }
                 SilverRows silver = reread.withLake(Derived::silver);
-                reread.follow(silver.progress().batch());
-                Verification found =
-                    comparison(silver, gently)
-                        .run(started, reread.shadow().asShownBy(silver), silver.rows());
+                SilverCheck check = new SilverCheck(table, reread, workshop, started);
+                Verification found = check.againstSource(silver, gently);
                 Repair repair =
-                    repairs && (found.differingRows() > 0 || reread.differsBeyond(silver))
-                        ? repairFound(reread, found, known)
+                    repairs
+                            && ((found.differingRows() > 0 && found.note() == null)
+                                || reread.differsBeyond(silver))
+                        ? repairFound(reread, known)
                         : null;
-                return new Checked(
-                    found.differingRows() > 0 ? found : orTampering(found, reread), repair);
+                if (repair != null
+                    && repair.total() < found.differingRows()
+                    && check.findsFilesWrong()) {
+                  rebuild();
+                }
+                return new Checked(found, repair);
               }
             });
     if (checked != null) {
       record(checked);
     }
     return checked;
+  }
+
+  private @Nullable Repair closeGaps(boolean mayReadAll) {
+    Gaps gaps = bronze.state().gaps();
+    if (!gaps.isOpen() || gaps.objection() != null) {
+      return null;
+    }
+    Repair repair = null;
+    try (Reread reread = new Reread(table, site, workshop)) {
+      // Only now, so that their names are those of the layout that is read.
+      Map<List<SourceColumn>, List<byte[]>> values = table.cascaded().take();
+      List<byte[]> keys = gaps.isNarrow() && values != null ? readNarrowly(reread, values) : null;
+      if (keys == null && !mayReadAll) {
+        return null;
+      }
+      if (keys == null) {
+        LOG.info("Reading {} again. {}", bronze.state().table(), gaps.reason());
+        reread.readAll(false);
+      }
+      repair = append(reread, keys, gaps.count());
+      if (repair != null && keys == null) {
+        settleVerification(repair);
+      }
+      return repair;
+    } finally {
+      if (repair == null) {
+        table.cascaded().lose();
+      }
+    }
   }
 
   private @Nullable List<byte[]> readNarrowly(
@@ -159,25 +165,27 @@ public final class Mender {
     return keys.size() > MAX_NARROW_KEYS ? null : reread.readSome(keys, values);
   }
 
-  private @Nullable Repair repairFound(Reread reread, Verification found, long known) {
-    long[] closes = {known};
+  private @Nullable Repair repairFound(Reread reread, long known) {
+    long covered = Math.max(known, bronze.state().gaps().repaired());
+    long[] closes = {covered};
     commit(
         state -> {
-          closes[0] = state.gaps().count() == known ? known + 1 : known;
+          closes[0] += state.gaps().count() == covered ? 1 : 0;
+          // Narrow, or it would cost another whole read if it has to stay open with later ones.
           return state.withGaps(
-              gaps -> gaps.plusRequest("A verification found rows that differ from the source."));
+              gaps ->
+                  gaps.plusRequest("A verification found rows that differ from the source.", true));
         });
-    Repair repair = append(reread, null, closes[0]);
-    if (repair != null && repair.total() < found.differingRows()) {
-      // Bronze was right about the others, so the fault lies in silver's files.
-      table.withDeriver(
-          deriver -> {
-            deriver.startAnew();
-            return deriver;
-          });
-      table.awaitDerived(0);
-    }
-    return repair;
+    return append(reread, null, closes[0]);
+  }
+
+  private void rebuild() {
+    table.withDeriver(
+        deriver -> {
+          deriver.startAnew();
+          return deriver;
+        });
+    table.awaitDerived(0);
   }
 
   private @Nullable Repair append(Reread reread, @Nullable List<byte[]> keys, long closes) {
@@ -196,40 +204,6 @@ public final class Mender {
               repair.deleted());
     }
     return repair;
-  }
-
-  /** Derive replaces a silver that another program has changed, but people should hear of that. */
-  private Verification orTampering(Verification clean, Reread reread) {
-    SilverRows tampered = table.withDeriver(Deriver::takeTampered);
-    if (tampered == null) {
-      return clean;
-    }
-    Verification found =
-        reread.withLake(
-            lake -> {
-              List<RowSet> sides = lake.unchangedSince(tampered);
-              return comparison(tampered, true)
-                  .run(clean.startedMicros(), sides.get(0), sides.get(1));
-            });
-    return new Verification(
-        clean.startedMicros(),
-        found.finishedMicros(),
-        clean.sourceRows(),
-        clean.silverRows() + found.silverRows() - found.sourceRows(),
-        found.differingRows(),
-        found.atLeast(),
-        found.examples(),
-        "Another program had changed silver. It has been derived again from bronze, and is right now.");
-  }
-
-  private Comparison comparison(SilverRows silver, boolean gently) {
-    List<Integer> slots = silver.columns().stream().map(Registry.Shown::slot).toList();
-    return new Comparison(
-        silver.columns().stream().map(Registry.Shown::column).toList(),
-        silver.rules().keying().key().stream().map(slots::indexOf).toList(),
-        silver.progress().rows(),
-        workshop.budget(),
-        gently ? Tasks.ALONE : workshop.helpers());
   }
 
   private void record(Checked checked) {
