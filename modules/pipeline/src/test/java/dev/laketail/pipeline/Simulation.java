@@ -2,17 +2,15 @@ package dev.laketail.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laketail.core.source.Source;
 import dev.laketail.lake.Lake;
-import dev.laketail.lake.LakeSettings;
 import dev.laketail.pipeline.SimulatedSource.Commit;
 import dev.laketail.pipeline.SimulatedTable.Event;
 import dev.laketail.pipeline.SimulatedTable.Kind;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
 import dev.laketail.pipeline.derive.DeriveProgress;
-import dev.laketail.pipeline.support.Budget;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -23,34 +21,17 @@ import java.util.Random;
 import org.apache.iceberg.data.Record;
 
 /** The real pipeline and a real lake behind a simulated source, and the checks on them. */
-final class Simulation {
-  final Random random;
-  final Faults faults;
+final class Simulation extends Rig {
   final SimulatedSource source;
-  final Path lakePath;
-  final Path state;
-  final Map<String, TableSettings> settings = new HashMap<>();
-  Budget budget;
 
   Simulation(Path folder, long seed) {
-    random = new Random(seed);
-    faults = new Faults(seed);
+    super(folder, seed);
     source = new SimulatedSource(new Random(~seed), faults);
-    lakePath = folder.resolve("lake");
-    state = folder.resolve("state");
-    FaultyCatalog.FAULTS.put(folder.toString(), faults);
-    pickBudget();
   }
 
-  /** Small enough that rounds, row groups and spills end in the middle of everything. */
-  void pickBudget() {
-    budget =
-        new Budget(
-            1 + random.nextInt(3),
-            500 << random.nextInt(10),
-            2000 << random.nextInt(6),
-            random.nextInt(8) == 0 ? 300 : 1 << 20,
-            0);
+  @Override
+  Source source() {
+    return source;
   }
 
   void addTable(String name, Kind kind) {
@@ -75,37 +56,6 @@ final class Simulation {
             true,
             List.of(),
             keyed && random.nextBoolean() ? List.of("seen") : List.of()));
-  }
-
-  PipelineSettings pipelineSettings() {
-    Map<String, String> catalog =
-        Map.of("catalog-impl", FaultyCatalog.class.getName(), "faults", "" + lakePath.getParent());
-    return new PipelineSettings(
-        List.of(),
-        List.of(),
-        2,
-        0,
-        new LakeSettings(lakePath, catalog, "bronze", "silver", "gold"),
-        state,
-        Duration.ofHours(1),
-        null,
-        settings,
-        false,
-        VerifySchedule.DAILY);
-  }
-
-  /** Returns false if the run crashed. */
-  boolean run(long crashAtStep, int mishaps) {
-    faults.restart(crashAtStep, mishaps);
-    try (Pipeline pipeline = Pipeline.open(pipelineSettings(), source, budget)) {
-      pipeline.run(true);
-      return true;
-    } catch (Faults.Crash | RuntimeException failure) {
-      if (!faults.hasCrashed()) {
-        throw failure;
-      }
-      return false;
-    }
   }
 
   void drainAndCheck() {
@@ -138,10 +88,6 @@ final class Simulation {
         }
       }
     }
-  }
-
-  Lake openLake() {
-    return Lake.open(LakeSettings.at(lakePath));
   }
 
   private void checkBronze(Lake lake, BronzeState state) {

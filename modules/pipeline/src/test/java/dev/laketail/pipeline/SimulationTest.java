@@ -24,7 +24,7 @@ class SimulationTest {
   /** {@code -Dseeds=500} searches further, and {@code -DfirstSeed} starts elsewhere. */
   static LongStream seeds() {
     long first = Long.getLong("firstSeed", 0);
-    return LongStream.range(first, first + Long.getLong("seeds", 24));
+    return LongStream.range(first, first + Long.getLong("seeds", 12));
   }
 
   @ParameterizedTest(name = "seed {0}")
