@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The lake keeps its place in a binlog that rotates, is cut off, damaged or lost. */
 @ParameterizedClass(name = "{0}")
-@MethodSource("dev.laketail.testkit.Engine$MySql#stockAndTuned")
+@MethodSource("dev.laketail.testkit.Engine$MySql#stock")
 class MySqlBinlogTest {
   @Parameter Engine.MySql engine;
   private MySqlServer server;

@@ -2,14 +2,22 @@ package dev.laketail.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laketail.testkit.Engine;
 import dev.laketail.testkit.MySqlVersion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the binlog cannot tell is repaired, and what it can costs no repair. */
-class MySqlGapsTest extends OnEachBinlog {
+@ParameterizedClass(name = "{0}")
+@MethodSource("dev.laketail.testkit.Engine$MySql#stock")
+class MySqlGapsTest {
   private static final String ROWS =
       "; INSERT INTO %s (id, a, b) VALUES (1, 'first', 3), (12, 'second', 4)";
   private static final String PLAIN =
@@ -26,6 +34,14 @@ class MySqlGapsTest extends OnEachBinlog {
       CREATE TABLE %s (id int PRIMARY KEY, a varchar(9), b int, FOREIGN KEY (b) REFERENCES %s_up (id) ON ?)"""
           + ROWS;
   private static final String CASCADING = CHILD.replace("?", "DELETE CASCADE ON UPDATE CASCADE");
+
+  @Parameter Engine.MySql engine;
+  @AutoClose Scenario shop;
+
+  @BeforeEach
+  void createScenario() {
+    shop = new Scenario(engine.shared());
+  }
 
   /** In the statements, %s is the table. Those whose names go on from it are not followed. */
   private record Case(String table, String setup, String change, String cause) {
@@ -133,7 +149,7 @@ class MySqlGapsTest extends OnEachBinlog {
     assertThat(FileSearch.filesWith("top-secret", shop.folder())).isEmpty();
     assertThat(shop.rows("silver.swapped")).containsExactly("1|plain");
     assertThat(shop.rows("silver.unlogged")).containsExactly("1|plain");
-    assertThat(shop.status("ghosted").problem()).contains("card");
+    assertThat(shop.rows("silver.ghosted")).containsExactly("1|plain");
   }
 
   @Test
@@ -340,12 +356,9 @@ class MySqlGapsTest extends OnEachBinlog {
     shop.runOnce();
   }
 
-  /**
-   * Makes each change and then one more row, as a backlog on a stock server and live on a tuned
-   * one.
-   */
+  /** Makes each change and then one more row, as a backlog on MariaDB and live on MySQL. */
   private void change(List<Case> cases) {
-    boolean running = engine.tuned();
+    boolean running = !engine.isMariaDb();
     if (running) {
       shop.start();
     }

@@ -6,6 +6,7 @@ import dev.laketail.testkit.Await;
 import dev.laketail.testkit.Database;
 import dev.laketail.testkit.Engine;
 import dev.laketail.testkit.MySqlServer;
+import dev.laketail.testkit.MySqlVersion;
 import dev.laketail.testkit.Proxy;
 import dev.laketail.testkit.PyIceberg;
 import java.nio.file.Path;
@@ -21,10 +22,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Work that is larger than the heap of 512 MB. */
 @ParameterizedClass(name = "{0}")
-@MethodSource("dev.laketail.testkit.Engine$MySql#stock")
+@MethodSource("servers")
 class MySqlHeapTest {
   @Parameter Engine.MySql engine;
   @TempDir Path folder;
+
+  /** These take a minute, so MariaDB runs only when it is asked for. */
+  static List<Engine.MySql> servers() {
+    return MySqlVersion.chosenOr(MySqlVersion.MYSQL_8_4).stream()
+        .map(version -> new Engine.MySql(version, false))
+        .toList();
+  }
 
   @Test
   void valuesOf100MegabytesPassEveryPath() throws Exception {
@@ -33,11 +41,13 @@ class MySqlHeapTest {
       db.execute("SET GLOBAL group_concat_max_len = 1 << 24");
       db.execute(
           "CREATE TABLE files (id int PRIMARY KEY, version int, body longtext, data longblob)",
-          "INSERT INTO files VALUES (1, 0, %s, NULL)".formatted(large(1)));
+          "INSERT INTO files VALUES (1, 0, %s, NULL)".formatted(large(1)),
+          "INSERT INTO files SELECT 3, 0, left(body, 40 << 20), NULL FROM files");
       LaketailProcess.runOnce(folder, db.url());
       db.execute(
           "INSERT INTO files VALUES (2, 0, NULL, %s)".formatted(large(2)),
-          "UPDATE files SET version = 1 WHERE id = 1");
+          // An update is one event with both of its rows.
+          "UPDATE files SET version = 1 WHERE id = 3");
       LaketailProcess.runOnce(folder, db.url());
 
       String digests = "SELECT concat(id, ':', version, ':', sha%s) FROM %s ORDER BY id";

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code -Dseed} searches further. */
 @ParameterizedClass(name = "{0}")
-@MethodSource("dev.laketail.testkit.MySqlVersion#chosen")
+@MethodSource("servers")
 class MySqlKillTest {
   private static final List<String> TABLES = List.of("sbtest1", "sbtest2");
 
@@ -59,6 +59,11 @@ class MySqlKillTest {
     if (traffic != null) {
       traffic.destroyForcibly().onExit().join();
     }
+  }
+
+  /** These take a minute, so MariaDB runs only when it is asked for. */
+  static List<MySqlVersion> servers() {
+    return MySqlVersion.chosenOr(MySqlVersion.MYSQL_8_4);
   }
 
   @Test

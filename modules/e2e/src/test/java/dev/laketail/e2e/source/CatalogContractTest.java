@@ -113,7 +113,10 @@ class CatalogContractTest extends OnEveryVersion {
     assertThat(
             Stream.concat(
                 follower.loggedGaps.keySet().stream(), follower.audit().keySet().stream()))
-        .hasSameElementsAs(changed);
+        .hasSameElementsAs(List.of("grown", "dropped", "renamed", "replaced"));
+    assertThat(follower.definitions.get("shrunk").formerNames()).isEqualTo(Map.of("id", "id"));
+    assertThat(follower.definitions.get("relabelled").formerNames())
+        .isEqualTo(Map.of("id", "id", "m", "n"));
     assertThat(follower.audit()).isEmpty();
     assertThat(follower.source.withMovedColumns(before))
         .contains(table("relabelled"))

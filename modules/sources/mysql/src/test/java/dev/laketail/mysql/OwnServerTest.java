@@ -3,9 +3,12 @@ package dev.laketail.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.laketail.core.source.Gap;
+import dev.laketail.core.source.Position;
+import dev.laketail.core.source.Source.Attachment;
 import dev.laketail.testkit.MySqlDatabase;
 import dev.laketail.testkit.MySqlServer;
 import dev.laketail.testkit.MySqlVersion;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -14,7 +17,8 @@ class OwnServerTest {
   @ParameterizedTest
   @MethodSource("dev.laketail.testkit.MySqlVersion#chosen")
   void fullMetadataIsHeededAndEachLossOfTheLogIsReported(MySqlVersion version) {
-    try (MySqlServer server = MySqlServer.start(version, "binlog_row_metadata=FULL")) {
+    try (MySqlServer server =
+        MySqlServer.start(version, "binlog_row_metadata=FULL", "binlog_ignore_db=other")) {
       MySqlDatabase database = server.createDatabase();
       database.execute("CREATE TABLE t (id INT PRIMARY KEY, e ENUM('x'), a TEXT, b TEXT)");
       try (Recorder recorder = new Recorder(database, "t")) {
@@ -30,8 +34,19 @@ class OwnServerTest {
         }
         recorder.stop();
         server.resetBinlog(1);
+        Position first = recorder.attach(Map.of()).start();
+        assertThat(recorder.attach(Map.of(recorder.name("t"), first)).start().order())
+            .isGreaterThan(first.order());
         assertThat(recorder.restart().kind()).isEqualTo(Gap.Kind.FOREIGN);
         assertThat(recorder.restart()).isNull();
+        Position here = recorder.attach(Map.of()).start();
+        Position renumbered = new Position(2 * here.order(), here.token());
+        Attachment next = recorder.attach(Map.of(recorder.name("t"), renumbered));
+        assertThat(next.gap().kind()).isEqualTo(Gap.Kind.LOST);
+        assertThat(next.start().order()).isGreaterThan(renumbered.order());
+        assertThat(recorder.source.survey(null, any -> false).problems())
+            .anyMatch(
+                problem -> !problem.blocks() && problem.message().contains("binlog-ignore-db"));
       }
     }
   }

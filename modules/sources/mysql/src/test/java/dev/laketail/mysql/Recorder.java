@@ -96,10 +96,14 @@ final class Recorder implements LogListener, AutoCloseable {
   /** Forgets all but what a lake stores, and returns the gap that the log then begins with. */
   Gap restart() {
     stop();
-    Source.Attachment attachment =
-        source.attach(LAKE, List.copyOf(followed.keySet()), position, Map.of());
+    Source.Attachment attachment = attach(Map.of());
     position = attachment.start();
     return attachment.gap();
+  }
+
+  /** Attaches, and forgets it as a crash before the checkpoint would. */
+  Source.Attachment attach(Map<TableName, Position> ahead) {
+    return source.attach(LAKE, List.copyOf(followed.keySet()), position, ahead);
   }
 
   Source.Rejoined rejoin(String table) {

@@ -10,6 +10,7 @@ import dev.laketail.core.source.RowSink;
 import dev.laketail.core.source.Source.Rejoined;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.mysql.client.OnEachVersion;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,9 +63,9 @@ class SchemaChangesTest extends OnEachVersion {
   }
 
   @Test
-  void aMinimalInsertComesWithItsDefaultsUnsent() {
+  void aMinimalInsertComesWithItsDefaultsUnsentAndNamesItsRow() {
     assertThat(after("SET binlog_row_image = 'MINIMAL'", "INSERT INTO t (id, a) VALUES (2, 3)"))
-        .containsExactly("t UNLOGGED", "t INSERT {id=2, a=3, b=?}");
+        .containsExactly("t cascaded {id=2}", "t INSERT {id=2, a=3, b=?}");
   }
 
   @Test
@@ -132,6 +133,30 @@ class SchemaChangesTest extends OnEachVersion {
             "t UNLOGGED",
             "t INSERT {id=3, w=4, b=z}",
             "t has id, b key [id]");
+  }
+
+  @Test
+  void aColumnThatIsRenamedInAHelperTableKeepsItsIdentity() {
+    assertThat(
+            after(
+                "CREATE TABLE _t_gho LIKE t",
+                "ALTER TABLE _t_gho CHANGE a old INT, ADD a INT",
+                "RENAME TABLE t TO _t_del, _t_gho TO t"))
+        .containsExactly("t has by name id, old (was a), b, a (new) key [id]", "t UNLOGGED");
+  }
+
+  @Test
+  void aLockHoldsUpNeitherTheLogNorTheAudit() throws Exception {
+    try (Connection locker = database.connect()) {
+      locker.createStatement().execute("ALTER TABLE t ADD e ENUM('x?'), RENAME COLUMN a TO c");
+      locker.createStatement().execute("INSERT INTO t (id, c) VALUES (2, 3); LOCK TABLES t WRITE");
+      assertThat(after())
+          .containsExactly(
+              "t has id, c (was a), b, e (new) key [id]", "t INSERT {id=2, c=3, b=null, e=null}");
+    }
+    assertThat(after()).containsExactly("t UNLOGGED");
+    assertThat(after("UPDATE t SET e = 1 WHERE id = 2"))
+        .containsExactly("t UPDATE {id=2, c=3, b=null, e=x?}");
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.laketail.mysql.binlog;
 
 import dev.laketail.core.LaketailException;
 import dev.laketail.mysql.client.Row;
-import dev.laketail.mysql.client.Server;
 import dev.laketail.mysql.client.Session;
 import dev.laketail.mysql.client.Sessions;
 import dev.laketail.mysql.value.Codecs;
@@ -96,9 +95,7 @@ public final class Binlog {
 
   /** Returns the end of the last group that was written, which may not be visible yet. */
   public Place head(Session session) {
-    Server of = session.server();
-    boolean renamed = !of.mariadb() && of.version() >= 80200;
-    Row status = session.query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").get(0);
+    Row status = session.query(session.server().showBinlogStatus()).get(0);
     return new Place(status.text(0), status.number(1));
   }
 

@@ -84,7 +84,13 @@ final class Events implements AutoCloseable {
       }
       payload = new Payload(event);
     }
-    return payload.next();
+    Event inner = payload.next();
+    if (!payload.hasNext()) {
+      // A large transaction is now read a second time, which needs the room.
+      closePayload();
+      packets.release();
+    }
+    return inner;
   }
 
   @Override

@@ -70,31 +70,39 @@ public final class Resumption {
     Map<Cursor, List<TableName>> leading = new LinkedHashMap<>();
     ahead.forEach(
         (table, at) -> leading.computeIfAbsent(Cursor.of(at), any -> new ArrayList<>()).add(table));
+    // A run that crashed may have moved tables into a new numbering, and not yet the checkpoint.
+    long highest =
+        ahead.values().stream().mapToLong(Position::order).reduce(stored.order(), Math::max);
     if (!cursor.server().equals(binlog.server())) {
-      return onAnotherServer(stored.order(), cursor, leading);
+      return onAnotherServer(highest, cursor, leading);
     }
     Binlog numbered = binlog.numbered(cursor.place(), stored.order());
     boolean purged = cursor.place().fileNumber() < files.get(0).fileNumber();
     Cursor next = purged ? afterPurge(cursor) : cursor;
     if (next == null && lacksTransactionsOf(cursor)) {
-      return foreign(stored.order(), RESET);
+      return foreign(highest, RESET);
     }
     if (next == null) {
       return lost(
-          stored.order(),
+          highest,
           "The server has purged its binlog up to %s, and the lake had read it only up to %s."
               .formatted(files.get(0).file(), cursor.place()));
     }
     if (!holds(next)
         || !leading.keySet().stream()
             .allMatch(each -> each.place().isBefore(next.place()) || holds(each))) {
-      return foreign(stored.order(), RESET);
+      return foreign(highest, RESET);
+    }
+    if (ahead.values().stream()
+        .anyMatch(at -> numbered.order(Cursor.of(at).place()) != at.order())) {
+      return lost(
+          highest,
+          "A run that skipped a lost part of the binlog ended before it had stored where.");
     }
     Place damaged = binlog.damage().lasting();
     if (damaged != null && !damaged.isBefore(next.place())) {
       return lost(
-          stored.order(),
-          "The server cannot send its binlog past " + damaged + ", where it is damaged.");
+          highest, "The server cannot send its binlog past " + damaged + ", where it is damaged.");
     }
     return new Found(numbered, new Attachment(next.in(numbered), null, false));
   }

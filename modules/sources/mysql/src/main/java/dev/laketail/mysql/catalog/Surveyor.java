@@ -49,7 +49,10 @@ public final class Surveyor {
     boolean usable = problems.stream().noneMatch(Problem::blocks);
     return sessions.call(
         session -> {
-          Predicate<String> logged = usable ? ServerChecks.loggedDatabases(session) : any -> true;
+          Predicate<String> logged = usable ? loggedDatabases(session) : any -> true;
+          if (usable) {
+            ServerChecks.ofFilters(session).ifPresent(problems::add);
+          }
           List<SourceTable> tables = new ArrayList<>();
           List<TableName> found = helpers.without(list(session)).stream().filter(selected).toList();
           for (Table table : Catalog.read(session, found).values()) {
@@ -73,7 +76,7 @@ public final class Surveyor {
     return sessions
         .call(
             session -> {
-              check(session, table, ServerChecks.loggedDatabases(session), problems);
+              check(session, table, loggedDatabases(session), problems);
               return problems.stream().filter(Problem::blocks).map(Problem::describe).findFirst();
             })
         .orElse(null);
@@ -148,12 +151,10 @@ public final class Surveyor {
   }
 
   private static String grant(Session session, TableName table) {
-    return "GRANT SELECT ON %s TO %s;".formatted(Sql.name(table), account(session));
+    return "GRANT SELECT ON %s TO %s;".formatted(Sql.name(table), ServerChecks.grantee(session));
   }
 
-  private static String account(Session session) {
-    String account = session.query("SELECT CURRENT_USER()").get(0).text(0);
-    int at = account.lastIndexOf('@');
-    return Sql.name(account.substring(0, at)) + "@" + Sql.name(account.substring(at + 1));
+  private static Predicate<String> loggedDatabases(Session session) {
+    return ServerChecks.loggedDatabases(session, Names.of(session).ignoreCase());
   }
 }

@@ -67,6 +67,13 @@ public final class Packets {
     }
   }
 
+  /** Lets go of the current packet. */
+  public void release() {
+    buffer = window;
+    start = 0;
+    end = 0;
+  }
+
   public byte[] buffer() {
     return buffer;
   }
@@ -137,7 +144,7 @@ public final class Packets {
   }
 
   void read() throws IOException {
-    buffer = window; // Lets go of a large packet before the next one needs the room.
+    release(); // The next packet may need the room of a large one.
     int length = readHeader();
     if (length > FULL_WINDOW) {
       buffer = readLarge(length);

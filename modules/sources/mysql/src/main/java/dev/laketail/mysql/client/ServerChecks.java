@@ -17,6 +17,11 @@ public final class ServerChecks {
   private static final int OLDEST_MARIADB = 101100;
   private static final int CANNOT_READ_BINLOG = 1236;
 
+  /** The databases of binlog-do-db and of binlog-ignore-db. */
+  private record Filter(String only, String ignored) {
+    static final Filter NONE = new Filter("", "");
+  }
+
   private ServerChecks() {}
 
   public static List<Problem> of(Sessions sessions) {
@@ -24,20 +29,30 @@ public final class ServerChecks {
   }
 
   /** Returns whether binlog-do-db and binlog-ignore-db let a database's rows into the binlog. */
-  public static Predicate<String> loggedDatabases(Session session) {
-    List<Row> status =
-        rowsIfAllowed(session, session.server().showBinlogStatus()).orElse(List.of());
-    if (status.isEmpty()) {
-      return database -> true; // The checks report why there is no answer.
-    }
-    String only = status.get(0).text("Binlog_Do_DB");
-    String ignored = status.get(0).text("Binlog_Ignore_DB");
-    if (only.isEmpty() && ignored.isEmpty()) {
-      return database -> true;
-    }
-    boolean anyCase = session.query("SELECT @@lower_case_table_names").get(0).number(0) != 0;
+  public static Predicate<String> loggedDatabases(Session session, boolean anyCase) {
+    Filter filter = filterOf(session);
+    String only = filter.only();
+    String ignored = filter.ignored();
     return database ->
         only.isEmpty() ? !lists(ignored, database, anyCase) : lists(only, database, anyCase);
+  }
+
+  /** A filter can hide changes of the databases that it lets through, too. */
+  public static Optional<Problem> ofFilters(Session session) {
+    return filterOf(session).equals(Filter.NONE)
+        ? Optional.empty()
+        : Optional.of(
+            Problem.warning(
+                null,
+                "With binlog-do-db or binlog-ignore-db, the binlog lacks a TRUNCATE or ALTER from a session whose default database is filtered out, and what cascades from a table there.",
+                "Start the server without them; until then only `verify` finds such changes."));
+  }
+
+  /** Returns this session's account as GRANT names it. */
+  public static String grantee(Session session) {
+    String account = session.query("SELECT CURRENT_USER()").get(0).text(0);
+    int at = account.lastIndexOf('@');
+    return Sql.name(account.substring(0, at)) + "@" + Sql.name(account.substring(at + 1));
   }
 
   /** Returns how long the server keeps its binlog, or null if for ever. */
@@ -85,7 +100,7 @@ public final class ServerChecks {
       problems.add(
           Problem.warning(
                   null,
-                  "binlog_row_image is %s, not FULL, so an insert that leaves out a column pauses its table."
+                  "binlog_row_image is %s, not FULL, so an insert that leaves out a column has its row read again."
                       .formatted(variables.text(2)),
                   howToSet(server))
               .withSql(set(server, "binlog_row_image = 'FULL'")));
@@ -119,8 +134,7 @@ public final class ServerChecks {
     }
     Row current = session.query("SELECT CURRENT_USER(), 0 /*!80016 OR @@partial_revokes */").get(0);
     String account = current.text(0);
-    int at = account.lastIndexOf('@');
-    String grantee = Sql.name(account.substring(0, at)) + "@" + Sql.name(account.substring(at + 1));
+    String grantee = grantee(session);
     if (!missing.isEmpty()) {
       problems.add(
           Problem.error(
@@ -158,6 +172,14 @@ public final class ServerChecks {
       }
       return Failures.code(e) == CANNOT_READ_BINLOG;
     }
+  }
+
+  /** The checks report why there is no answer, if there is none. */
+  private static Filter filterOf(Session session) {
+    return rowsIfAllowed(session, session.server().showBinlogStatus()).orElse(List.of()).stream()
+        .map(status -> new Filter(status.text("Binlog_Do_DB"), status.text("Binlog_Ignore_DB")))
+        .findFirst()
+        .orElse(Filter.NONE);
   }
 
   private static boolean isReplica(Session session) {

@@ -48,10 +48,6 @@ final class TableReader {
     return table;
   }
 
-  Table table() {
-    return table;
-  }
-
   Codec codec(SourceColumn wanted) {
     for (Column column : table.signature().columns()) {
       if (column.describe().equals(wanted)) {

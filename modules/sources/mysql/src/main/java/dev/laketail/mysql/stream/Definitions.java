@@ -1,6 +1,5 @@
 package dev.laketail.mysql.stream;
 
-import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
 import dev.laketail.mysql.binlog.Binlog;
 import dev.laketail.mysql.binlog.Group;
@@ -61,19 +60,6 @@ public final class Definitions {
           session.execute("COMMIT");
           return present;
         });
-  }
-
-  /** Gives up for now if any of the tables is locked. */
-  Present presentOfAll(Collection<TableName> tables) {
-    Present present = present(tables);
-    for (TableName table : tables) {
-      if (!present.held().contains(table)) {
-        throw new LaketailException(
-            LaketailException.Kind.SOURCE_UNAVAILABLE,
-            table + " was altered, and another session's lock keeps laketail from looking at it.");
-      }
-    }
-    return present;
   }
 
   Foresight foresight(TableName table, Place from, Present present) {

@@ -2,7 +2,6 @@ package dev.laketail.mysql.stream;
 
 import dev.laketail.core.TableName;
 import dev.laketail.mysql.catalog.Names;
-import dev.laketail.mysql.catalog.Reshaping;
 import dev.laketail.mysql.catalog.Signature;
 import dev.laketail.mysql.statement.Alter;
 import dev.laketail.mysql.statement.Effect;
@@ -17,7 +16,7 @@ final class Drafts {
   private static final int MAX_TABLES = 256;
 
   private final Names names;
-  private final Map<TableName, Signature> drafts = new LinkedHashMap<>();
+  private final Map<TableName, Draft> drafts = new LinkedHashMap<>();
 
   Drafts(Names names) {
     this.names = names;
@@ -30,15 +29,16 @@ final class Drafts {
    */
   void apply(Effect effect, Function<TableName, Signature> followed) {
     TableName origin = effect.kind() == Effect.Kind.ALTERED ? effect.table() : effect.origin();
-    Signature draft =
+    Draft draft =
         origin == null
-            ? Signature.UNKNOWN
+            ? Draft.UNKNOWN
             : Objects.requireNonNullElseGet(
-                drafts.get(names.fold(origin)), () -> followed.apply(origin));
+                drafts.get(names.fold(origin)), () -> Draft.of(followed.apply(origin)));
     Alter alter = effect.alter();
-    if (alter != null && (origin == null || draft.hasColumns())) {
-      Reshaping step = Reshaping.of(draft, alter);
-      draft = step == null ? Signature.UNKNOWN : step.after();
+    if (alter != null && origin == null) {
+      draft = Draft.of(draft.altered(alter).signature());
+    } else if (alter != null && draft.signature().hasColumns()) {
+      draft = draft.altered(alter);
     }
     drafts.keySet().removeIf(table -> names.concerns(effect, table));
     drafts.put(names.fold(effect.table()), draft);
@@ -48,8 +48,8 @@ final class Drafts {
   }
 
   /** Returns a table's columns if they are known, and leaves it to its signature from now on. */
-  @Nullable Signature take(TableName table) {
-    Signature draft = drafts.remove(names.fold(table));
-    return draft != null && draft.hasColumns() ? draft : null;
+  @Nullable Draft take(TableName table) {
+    Draft draft = drafts.remove(names.fold(table));
+    return draft != null && draft.signature().hasColumns() ? draft : null;
   }
 }

@@ -65,7 +65,7 @@ final class Guard {
       Table found = now.get(table.name);
       if (found == null
           || found.signature().bearsOut(table.signature())
-          || isExplained(table, end)) {
+          || isExplained(table, found, end)) {
         table.confirmedOrder = head;
       } else if (delivery.reaches(table)) {
         delivery.abandon(table, "Its columns have changed, and no logged statement changed them.");
@@ -74,8 +74,11 @@ final class Guard {
     nextLookNanos = System.nanoTime() + BETWEEN_LOOKS.toNanos();
   }
 
-  private boolean isExplained(FollowedTable table, Place end) {
-    Present present = definitions.presentOfAll(List.of(table.name));
+  private boolean isExplained(FollowedTable table, Table glanced, Place end) {
+    Present present = definitions.present(List.of(table.name));
+    if (present.held().isEmpty()) {
+      present = new Present(List.of(), Map.of(table.name, glanced), present.head());
+    }
     return definitions.foresight(table.name, end, present).complete(table.signature()) != null;
   }
 }

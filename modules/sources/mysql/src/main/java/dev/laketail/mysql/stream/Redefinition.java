@@ -36,6 +36,9 @@ final class Redefinition {
   private final Present present;
   private final Foresight foresight;
 
+  /** Another session's lock leaves only what the statement says, until the audit knows more. */
+  private final boolean locked;
+
   /**
    * Asks the catalog.
    *
@@ -59,7 +62,8 @@ final class Redefinition {
     effects.stream()
         .filter(each -> !each.isOfDatabase())
         .forEach(each -> awaited.add(each.table()));
-    this.present = definitions.presentOfAll(awaited);
+    this.present = definitions.present(awaited);
+    this.locked = present.held().size() < awaited.size();
     this.foresight = definitions.foresight(table.name, end, present);
   }
 
@@ -68,7 +72,7 @@ final class Redefinition {
    *
    * @param draft the columns that the log shows it to have, if another table has taken its name
    */
-  void apply(@Nullable Signature draft) {
+  void apply(@Nullable Draft draft) {
     List<Effect> own =
         effects.stream().filter(each -> definitions.names().concerns(each, table.name)).toList();
     if (own.isEmpty()) {
@@ -119,15 +123,19 @@ final class Redefinition {
     }
   }
 
-  private void replace(Effect effect, @Nullable Signature draft) {
-    Signature next = draft == null ? null : foresight.complete(draft);
-    next = next == null ? foresight.unchanged() : next;
+  private void replace(Effect effect, @Nullable Draft draft) {
+    Signature drafted = draft == null ? null : foresight.complete(draft.signature());
+    Signature next = drafted == null ? foresight.unchanged() : drafted;
     if (next == null) {
       delivery.abandon(table, effect.reason());
       return;
     }
     SourceTable described = table.describe(next, rows());
-    sign(next.withSince(delivery.order()), Definition.byName(described));
+    sign(
+        next.withSince(delivery.order()),
+        draft == null || drafted == null
+            ? Definition.byName(described)
+            : new Definition(described, draft.formerNames(drafted, before), false));
     delivery.gap(table, effect.reason());
   }
 
@@ -149,7 +157,8 @@ final class Redefinition {
             .distinct()
             .toList();
     boolean settled =
-        foresight.later().isEmpty()
+        !locked
+            && foresight.later().isEmpty()
             && definitions.between(ancestors, end, present.head()).isEmpty();
     List<Cascade> cascades =
         settled ? current : ancestors.stream().map(Cascade::ofAnyChange).toList();

@@ -23,9 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one table's row events into changes. Logged columns beyond its own are the server's. */
 final class RowDecoder {
+  private static final String MINIMAL_INSERT =
+      "A session logged an insert without the columns that took their defaults (binlog_row_image).";
+
   private final TableName table;
   private final TableMap map;
   private final List<SourceColumn> columns;
+  private final List<SourceColumn> keyColumns;
   private final BitSet identity = new BitSet();
   private final boolean keyed;
   private final int rowEnd;
@@ -52,6 +56,8 @@ final class RowDecoder {
     this.table = table.name;
     this.map = map;
     this.columns = table.columns();
+    this.keyColumns =
+        columns.stream().filter(column -> signature.key().contains(column.name())).toList();
     this.keyed = !signature.key().isEmpty();
     this.rowEnd = signature.rowEnd();
     this.images = new Images(types);
@@ -106,9 +112,9 @@ final class RowDecoder {
    *     its key
    */
   void decode(Rows rows, LogListener listener, Consumer<String> lacking) {
-    if (rows.op() == Op.INSERT && rows.after().nextClearBit(0) < readers.length) {
-      lacking.accept(
-          "A session logged an insert without the columns that took their defaults (binlog_row_image).");
+    boolean lacksDefaults = rows.op() == Op.INSERT && rows.after().nextClearBit(0) < readers.length;
+    if (lacksDefaults && !keyed) {
+      lacking.accept(MINIMAL_INSERT);
     }
     boolean needsIdentity = keyed || rows.op() != Op.INSERT;
     if (needsIdentity && !identifies(rows.before())) {
@@ -129,6 +135,9 @@ final class RowDecoder {
       if (rows.editsJson() && forgetBaselessEdits()) {
         lacking.accept(
             "A session logged edits of a JSON value without the value (binlog_row_value_options with binlog_row_image).");
+      }
+      if (lacksDefaults && keyed) {
+        listener.cascaded(table, keyColumns, newKey(bytes), MINIMAL_INSERT);
       }
       boolean was = rows.op() != Op.INSERT && isCurrent(bytes, images.before);
       boolean is = rows.op() != Op.DELETE && isCurrent(bytes, images.after);
@@ -169,6 +178,16 @@ final class RowDecoder {
     return rowEnd < 0
         || offsets[rowEnd] < 0
         || (littleEndian(bytes, offsets[rowEnd], 4) | 0x80) == 0xffff_ffffL;
+  }
+
+  private byte[] newKey(byte[] bytes) {
+    builder.clear();
+    for (int column : numbers) {
+      if (identity.get(column)) {
+        add(bytes, column, images.after[column]);
+      }
+    }
+    return builder.build();
   }
 
   private byte[] oldRow(byte[] bytes) {

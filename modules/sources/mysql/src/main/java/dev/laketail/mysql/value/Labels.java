@@ -55,7 +55,10 @@ public final class Labels {
         }
       }
     } catch (LaketailException e) {
-      if (!Failures.isOutOfReach(e) && Failures.code(e) != NO_SUCH_COLUMN) {
+      // The doubt stays, and whoever relies on the labels holds the table first.
+      if (!Failures.isOutOfReach(e)
+          && !Failures.isLockTimeout(e)
+          && Failures.code(e) != NO_SUCH_COLUMN) {
         throw e;
       }
     }

@@ -75,7 +75,7 @@ class ServerChecksTest extends OnEachVersion {
 
   @Test
   void anIgnoredDatabaseIsKnownToBeLeftOutOfTheBinlog() {
-    Predicate<String> logged = sessions(database.url()).call(ServerChecks::loggedDatabases);
+    Predicate<String> logged = logged(database.url());
     assertThat(logged).rejects("scratch", "odd name").accepts("shop", "scratch2", "odd");
   }
 
@@ -84,7 +84,7 @@ class ServerChecksTest extends OnEachVersion {
     MySqlServer replica =
         closing(MySqlServer.start(version, "log_slave_updates=OFF", "binlog_do_db=shop"));
     String url = replica.admin().url();
-    assertThat(sessions(url).call(ServerChecks::loggedDatabases)).accepts("shop").rejects("other");
+    assertThat(logged(url)).accepts("shop").rejects("other");
     assertThat(ServerChecks.of(sessions(url))).isEmpty();
 
     String primary =
@@ -111,5 +111,9 @@ class ServerChecksTest extends OnEachVersion {
     List<Problem> problems = ServerChecks.of(sessions);
     assertThat(problems).extracting(Problem::blocks).containsExactly(blocks);
     return problems.get(0);
+  }
+
+  private Predicate<String> logged(String url) {
+    return sessions(url).call(session -> ServerChecks.loggedDatabases(session, false));
   }
 }
