@@ -12,7 +12,9 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.util.Tasks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,10 @@ final class Mailbox {
   }
 
   void post(String id, Request request) {
+    repeating(() -> postOnce(id, request));
+  }
+
+  private void postOnce(String id, Request request) {
     try {
       lake.catalog()
           .buildTable(NAME, new SchemaBuilder().add("unused", ValueType.INT).build())
@@ -59,7 +65,7 @@ final class Mailbox {
   }
 
   void answer(String id, Answer answer) {
-    table().updateProperties().set(ANSWER + id, Json.write(answer)).commit();
+    repeating(() -> table().updateProperties().set(ANSWER + id, Json.write(answer)).commit());
   }
 
   @Nullable Answer answerTo(String id) {
@@ -69,10 +75,21 @@ final class Mailbox {
 
   void remove(Collection<String> ids) {
     if (!ids.isEmpty()) {
-      UpdateProperties update = table().updateProperties();
-      ids.forEach(id -> update.remove(REQUEST + id).remove(ANSWER + id));
-      update.commit();
+      repeating(
+          () -> {
+            UpdateProperties update = table().updateProperties();
+            ids.forEach(id -> update.remove(REQUEST + id).remove(ANSWER + id));
+            update.commit();
+          });
     }
+  }
+
+  /** No change here does harm twice, so one of unknown outcome need not end a run. */
+  private static void repeating(Runnable change) {
+    Tasks.foreach(change)
+        .retry(3)
+        .onlyRetryOn(CommitStateUnknownException.class)
+        .run(Runnable::run);
   }
 
   private Map<String, String> properties() {

@@ -85,8 +85,8 @@ class ChangingSimulationTest {
       return;
     }
     switch (choice) {
-      case 2 -> simulation.survives(random.nextInt(40), 0, this::giveAnyCommand);
-      case 3, 4 -> simulation.survives(10 + random.nextInt(80), 0, this::commandALiveRun);
+      case 2 -> simulation.survives(random.nextInt(40), 1, this::giveAnyCommand);
+      case 3, 4 -> simulation.survives(10 + random.nextInt(80), 2, this::commandALiveRun);
       case 5 -> {
         assertThat(simulation.run(NEVER, 1)).isTrue();
         simulation.checkRebuild();
