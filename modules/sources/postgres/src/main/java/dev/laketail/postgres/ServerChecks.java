@@ -105,7 +105,7 @@ final class ServerChecks {
           Problem.warning(
               null,
               "The database's encoding is SQL_ASCII, so it may hold text that is not UTF-8, and a"
-                  + " table with such text is paused.",
+                  + " table with such text lacks those rows until they are corrected.",
               "Write only UTF-8, or move the data to a UTF8 database."));
     }
     if (facts.walUncapped()) {

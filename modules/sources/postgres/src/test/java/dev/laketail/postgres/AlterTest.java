@@ -118,6 +118,23 @@ class AlterTest extends OnEachVersion {
   }
 
   @Test
+  void aRowWhoseExpressionIsGoneIsReadAgain() {
+    Follower follower =
+        follow("create table g (id int primary key, n int generated always as (id * 2) stored)");
+    database.execute(
+        "insert into g values (1)",
+        "alter table g alter n drop expression",
+        "insert into g values (2, 6)");
+
+    assertThat(follower.drain())
+        .isEqualTo(
+            version >= 18
+                ? List.of("c g (1,2)", "c g (2,6)")
+                : List.of("cascaded g (1)", "c g (1,?)", "c g (2,6)"));
+    assertThat(follower.audit()).isEmpty();
+  }
+
+  @Test
   void aGeneratedColumnWithSomeInputsLeftOutIsUnsentAndItsRowReadAgain() {
     Follower follower =
         follow(

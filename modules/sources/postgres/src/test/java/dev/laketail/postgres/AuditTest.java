@@ -176,17 +176,17 @@ class AuditTest extends OnEachVersion {
 
   @Test
   void aTableThatLosesItsIdentityCanBeUpdatedAgain() {
-    Follower follower = follow(SCHEMA, "create table paused (id int primary key)");
-    follower.signatures.remove(Sources.table("paused"));
+    Follower follower = follow(SCHEMA, "create table detached (id int primary key)");
+    follower.signatures.remove(Sources.table("detached"));
     database.execute(
         "alter table t drop constraint t_pkey",
-        "alter table paused drop constraint paused_pkey",
+        "alter table detached drop constraint detached_pkey",
         "alter table p0 replica identity nothing");
 
     assertThat(follower.audit()).containsOnlyKeys("t", "p");
     database.execute(
         "update t set n = 4",
-        "delete from paused",
+        "delete from detached",
         "update p set n = 4",
         "insert into p values (2)");
     assertThat(follower.drain()).containsExactly("c p (2,null)");

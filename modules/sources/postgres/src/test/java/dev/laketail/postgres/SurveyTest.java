@@ -8,6 +8,7 @@ import dev.laketail.core.LaketailException;
 import dev.laketail.core.Problem;
 import dev.laketail.core.TableName;
 import dev.laketail.core.ValueType;
+import dev.laketail.core.source.Gap;
 import dev.laketail.core.source.Source.Survey;
 import dev.laketail.core.source.SourceColumn;
 import dev.laketail.core.source.SourceTable;
@@ -139,6 +140,19 @@ class SurveyTest extends OnEachVersion {
     database.execute("alter publication \"Dba's\" drop table items");
     assertThat(follower.audit()).containsOnlyKeys("items");
     assertThat(follower.rejoin().get(table("items")).obstacle()).contains("not in the publication");
+  }
+
+  @Test
+  void aNewColumnThatAColumnListLeavesOutDetachesItsTable() {
+    Follower follower =
+        withPublication(version >= 15 ? "for table items (id, v)" : "for table items").start();
+    database.execute("alter table items add note text");
+
+    assertThat(follower.audit().values())
+        .map(drift -> drift.gap().kind())
+        .isEqualTo(version >= 15 ? List.of(Gap.Kind.DETACHED) : List.of());
+    assertThat(String.valueOf(follower.rejoin().get(table("items")).obstacle()))
+        .contains(version >= 15 ? "leaves out columns" : "null");
   }
 
   @Test
