@@ -147,7 +147,8 @@ class MySqlGapsTest {
     shop.runOnce();
 
     assertThat(FileSearch.filesWith("top-secret", shop.folder())).isEmpty();
-    assertThat(shop.rows("silver.swapped")).containsExactly("1|plain");
+    // One column is excluded for what it was, and the other for its new name.
+    assertThat(shop.rows("silver.swapped")).containsExactly("1|~");
     assertThat(shop.rows("silver.unlogged")).containsExactly("1|plain");
     assertThat(shop.rows("silver.ghosted")).containsExactly("1|plain");
   }
