@@ -96,6 +96,28 @@ class AppliedChangesTest {
             });
   }
 
+  @Test
+  void aNewKeyAppliesAndADroppedColumnOfADeclaredOnePauses() {
+    shop.sql(
+        "CREATE TABLE rekeyed (id int PRIMARY KEY, v int); INSERT INTO rekeyed VALUES (1, 0), (2, 0)",
+        "CREATE TABLE declared (id int PRIMARY KEY, code int); INSERT INTO declared VALUES (1, 10)");
+    shop.settings("schema_changes: apply\ntables: {declared: {key: [code]}}");
+    shop.runOnce();
+    shop.sql(
+        "ALTER TABLE rekeyed DROP id, ADD n serial PRIMARY KEY",
+        "UPDATE rekeyed SET v = 1 WHERE n = 1",
+        "ALTER TABLE declared DROP code",
+        "INSERT INTO declared VALUES (2)");
+    shop.runOnce();
+
+    shop.assertMirroredIn("rekeyed", "v", "n");
+    shop.assertPaused("declared", "code for its key");
+    assertThat(shop.rows("silver.declared", "id")).containsExactly("1");
+    shop.settings("schema_changes: apply");
+    shop.runOnce();
+    shop.assertMirroredIn("declared", "id");
+  }
+
   private long snapshot(String table) {
     return shop.metadata(table, Table::currentSnapshot).snapshotId();
   }
