@@ -11,4 +11,12 @@
 
   <artifactId>laketail-core</artifactId>
   <description>Types, rows, changes and the source interface. No I/O.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+  </dependencies>
 </project>

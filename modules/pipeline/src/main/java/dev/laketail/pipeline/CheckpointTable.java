@@ -1,5 +1,6 @@
 package dev.laketail.pipeline;
 
+import dev.laketail.core.Json;
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.LaketailException.Kind;
 import dev.laketail.core.ValueType;
@@ -8,7 +9,6 @@ import dev.laketail.lake.Lake;
 import dev.laketail.lake.LakeSettings;
 import dev.laketail.lake.LakeTable;
 import dev.laketail.pipeline.schema.SchemaBuilder;
-import dev.laketail.pipeline.support.Json;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;

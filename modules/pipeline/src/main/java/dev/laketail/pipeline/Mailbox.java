@@ -1,9 +1,9 @@
 package dev.laketail.pipeline;
 
+import dev.laketail.core.Json;
 import dev.laketail.core.ValueType;
 import dev.laketail.lake.Lake;
 import dev.laketail.pipeline.schema.SchemaBuilder;
-import dev.laketail.pipeline.support.Json;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.laketail.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.laketail.core.Json;
 import dev.laketail.core.ValueType;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.derive.DeriveProgress;
-import dev.laketail.pipeline.support.Json;
 import org.junit.jupiter.api.Test;
 
 /** Progress as lake format 1 stores it. A change that fails here needs a migration. */

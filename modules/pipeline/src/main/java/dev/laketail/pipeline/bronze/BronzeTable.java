@@ -1,5 +1,6 @@
 package dev.laketail.pipeline.bronze;
 
+import dev.laketail.core.Json;
 import dev.laketail.core.LaketailException;
 import dev.laketail.core.LaketailException.Kind;
 import dev.laketail.lake.FileSet;
@@ -13,7 +14,6 @@ import dev.laketail.pipeline.schema.Layout;
 import dev.laketail.pipeline.schema.Pause;
 import dev.laketail.pipeline.schema.TableDefinition;
 import dev.laketail.pipeline.support.Budget;
-import dev.laketail.pipeline.support.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

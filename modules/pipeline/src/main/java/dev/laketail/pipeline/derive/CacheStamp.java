@@ -1,6 +1,6 @@
 package dev.laketail.pipeline.derive;
 
-import dev.laketail.pipeline.support.Json;
+import dev.laketail.core.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

@@ -1,7 +1,7 @@
 package dev.laketail.pipeline.derive;
 
+import dev.laketail.core.Json;
 import dev.laketail.lake.LakeTable;
-import dev.laketail.pipeline.support.Json;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package dev.laketail.pipeline.derive;
 
+import dev.laketail.core.Json;
 import dev.laketail.core.ValueType;
 import dev.laketail.lake.Partitioning;
 import dev.laketail.pipeline.schema.Conversion;
@@ -7,7 +8,6 @@ import dev.laketail.pipeline.schema.LakeColumn;
 import dev.laketail.pipeline.schema.Pause;
 import dev.laketail.pipeline.schema.Registry.Shown;
 import dev.laketail.pipeline.schema.SchemaBuilder;
-import dev.laketail.pipeline.support.Json;
 import dev.laketail.pipeline.support.Sha256;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.laketail.pipeline.derive;
 
+import dev.laketail.core.Json;
 import dev.laketail.lake.FileSet;
 import dev.laketail.lake.ForeignChangeException;
 import dev.laketail.lake.Lake;
@@ -7,7 +8,6 @@ import dev.laketail.lake.LakeTable;
 import dev.laketail.lake.LakeTable.Expect;
 import dev.laketail.lake.LiveFile;
 import dev.laketail.lake.TableFiles;
-import dev.laketail.pipeline.support.Json;
 import dev.laketail.pipeline.support.RunControl;
 import java.nio.file.Path;
 import java.util.List;

@@ -76,6 +76,12 @@ final class RowLogic {
     return pick(row, key, multiset);
   }
 
+  boolean lacksKey(byte[] row) {
+    byte[] cells = keyCells(row);
+    return IntStream.iterate(0, at -> at < cells.length, at -> Cells.next(cells, at))
+        .anyMatch(at -> Cells.isNull(cells, at));
+  }
+
   boolean sameIdentity(byte[] row, byte[] other) {
     return Arrays.equals(pick(row, identity, true), pick(other, identity, true));
   }

@@ -26,7 +26,7 @@ final class RowState {
 
   Key key;
 
-  /** The last values; those of a deleted key are kept only until they are written. */
+  /** The last values; those of a deleted key are kept only while silver shows them. */
   byte[] row = NO_ROW;
 
   boolean live;
@@ -87,12 +87,17 @@ final class RowState {
         .putLong(lastOrder)
         .putLong(versionMicros)
         .putLong(versionOrder);
-    return new Entry(key, head, live || isIncomplete() ? row : NO_ROW);
+    return new Entry(key, head, isShown() || isIncomplete() ? row : NO_ROW);
   }
 
   /** Whether the log has told only a part of the row, which stays unseen until a repair. */
   boolean isIncomplete() {
     return !live && Cells.hasUnsent(row);
+  }
+
+  /** Whether silver has its values, if only as softly deleted. */
+  boolean isShown() {
+    return live || (silverAt != NOWHERE && !isIncomplete());
   }
 
   void forgetRow() {

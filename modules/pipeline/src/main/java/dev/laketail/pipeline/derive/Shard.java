@@ -275,7 +275,7 @@ final class Shard {
     state.historyAt = rules.history() ? RowState.UNWRITTEN : RowState.NOWHERE;
   }
 
-  private void withdraw(RowState state) {
+  void withdraw(RowState state) {
     dead.addSilver(state.silverAt);
     dead.addHistory(state.historyAt);
   }

@@ -103,11 +103,22 @@ final class Shards {
 
   /** Takes a row that was filed under an earlier key. */
   void adopt(RowState state) {
-    if (state.live) {
+    if (state.row.length > 0) {
       state.key = rows.keyOf(state.row);
-      if (!keying.isMultiset() && currentRow(state.key) != null) {
-        state.key = RowLogic.orphan(orphans++);
-      } else {
+    }
+    Shard shard = laneOf(state.key).shard();
+    RowState other = keying.isMultiset() ? null : shard.find(state.key);
+    if (other != null && other.live && state.live) {
+      state.key = RowLogic.orphan(orphans++);
+    } else {
+      // A softly deleted row gives way, unless the key that it shares is just not filled in yet.
+      if (other != null && !rows.lacksKey(state.row)) {
+        shard.withdraw(other.live ? state : other);
+      }
+      if (other != null && other.live) {
+        return;
+      }
+      if (state.live) {
         fileIndirectly(state);
       }
     }

@@ -169,17 +169,17 @@ final class Step {
   /** Files every row under the next key, in an order that does not depend on the batching. */
   private void rekey() {
     collect();
-    // A key that stays keeps its deleted rows, which may come back.
+    // A key that stays keeps its deleted rows too, for their clocks.
     boolean sameKey = !keying.isMultiset() && keying.key().equals(keyings.element().key());
     try (ChangeSorter sorter = new ChangeSorter(workshop.budget(), workshop.spillFolder())) {
       for (KeyStore store : cache.shards()) {
         store.forEach(
             entry -> {
               RowState state = RowState.of(entry);
-              if ((state.live || sameKey) && !RowLogic.isAlias(state.key)) {
+              if ((state.isShown() || sameKey) && !RowLogic.isAlias(state.key)) {
                 Stamp since = new Stamp(state.versionOrder, 0, "");
                 sorter.accept(
-                    state.live
+                    state.isShown()
                         ? new Change(Op.READ, since, state.key.hash(), entry.head(), entry.row())
                         : new Change(
                             Op.DELETE, since, state.key.hash(), entry.head(), state.key.bytes()));

@@ -1,5 +1,6 @@
 package dev.laketail.pipeline.repair;
 
+import dev.laketail.core.Json;
 import dev.laketail.core.RowBuilder;
 import dev.laketail.core.ValueType;
 import dev.laketail.lake.DataWriter;
@@ -10,7 +11,6 @@ import dev.laketail.lake.TableFiles;
 import dev.laketail.lake.parquet.ChunkEncoder;
 import dev.laketail.pipeline.schema.SchemaBuilder;
 import dev.laketail.pipeline.schema.TableDefinition;
-import dev.laketail.pipeline.support.Json;
 import java.util.List;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;

@@ -1,8 +1,9 @@
 package dev.laketail.mysql.binlog;
 
+import dev.laketail.core.Json;
+import dev.laketail.core.LaketailException;
 import dev.laketail.core.TableName;
 import dev.laketail.core.source.Position;
-import dev.laketail.mysql.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,11 @@ public record Cursor(
   public record Lead(String gtids, List<TableName> tables) {}
 
   public static Cursor of(Position position) {
+    if (!position.token().startsWith("{")) {
+      throw new LaketailException(
+          LaketailException.Kind.SETUP,
+          "This lake was not written from MySQL or MariaDB. Give this source a lake of its own.");
+    }
     return Json.read(position.token(), Cursor.class);
   }
 

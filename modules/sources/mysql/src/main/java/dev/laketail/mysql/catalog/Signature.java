@@ -1,8 +1,8 @@
 package dev.laketail.mysql.catalog;
 
+import dev.laketail.core.Json;
 import dev.laketail.core.TableName;
 import dev.laketail.core.source.SourceTable;
-import dev.laketail.mysql.Json;
 import java.util.List;
 
 /**

@@ -1,4 +1,4 @@
-package dev.laketail.pipeline.support;
+package dev.laketail.core;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonInclude;
