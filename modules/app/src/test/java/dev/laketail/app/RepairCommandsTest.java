@@ -95,6 +95,17 @@ class RepairCommandsTest {
         .isEqualTo("0,0 4,0 4,4");
   }
 
+  @Test
+  void rowsWithoutAKeyComeBackFromARunInOrderAndWithTheirNulls() throws IOException {
+    database.execute(
+        "create table visits (a int, b text)", "alter table visits replica identity full");
+    start(true);
+    database.executeUnlogged("visits", "insert into visits values (10, 'NULL'), (9, null)");
+
+    assertThat(expect(1, "verify", "visits").out())
+        .contains("9   NULL    missing in silver\n10  \"NULL\"  missing in silver\n");
+  }
+
   @ParameterizedTest(name = "with a run: {0}")
   @ValueSource(booleans = {false, true})
   void aRepairThatDeletesMuchWaitsForAccept(boolean active) throws IOException {

@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Comparison {
   private static final Hasher64 HASHER = Hashing.komihash5_0();
+  private static final Pattern DIGITS = Pattern.compile("\\d+");
   private static final int MAX_BUCKET_BITS = 18;
   private static final int MAX_SHOWN_CHARACTERS = 200;
 
@@ -98,7 +100,7 @@ final class Comparison {
         Math.max(
             Math.max(differing, examined.cardinality()) + unexamined,
             Math.abs(rows[0].sum() - rows[1].sum()));
-    examples.sort(Comparator.comparing(example -> example.key().toString()));
+    examples.sort(Comparator.comparing(Comparison::sortKey));
     return new Verification(
         startedMicros,
         Values.nowMicros(),
@@ -108,6 +110,13 @@ final class Comparison {
         unexamined > 0 || !whole,
         List.copyOf(examples),
         null);
+  }
+
+  /** Pads numbers, so that key 9 comes before key 10. */
+  private static String sortKey(Difference example) {
+    return DIGITS
+        .matcher(example.key().toString())
+        .replaceAll(at -> "0".repeat(Math.max(0, 20 - at.group().length())) + at.group());
   }
 
   /** Returns false if there were more keys than it had room for. */
