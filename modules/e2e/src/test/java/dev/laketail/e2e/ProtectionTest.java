@@ -96,7 +96,9 @@ class ProtectionTest extends OnEachSource {
     assertThat(shop.rows("silver.renamed"))
         .containsExactly(
             "4|PUBLIC-1" + (protection.startsWith("hash") ? "|" + hash("SECRET-4") : ""));
-    assertThat(shop.rows("silver.swapped", "card")).containsExactly("PUBLIC-1");
+    assertThat(shop.rows("silver.swapped").get(0).contains("PUBLIC-1"))
+        .as("a column that takes a name in `exclude` or `hash` is protected too")
+        .isEqualTo(protection.startsWith("columns"));
     assertNoSecret();
   }
 
