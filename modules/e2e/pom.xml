@@ -31,6 +31,8 @@
     <!-- Each run logs its warnings; they are kept in target/surefire-reports. -->
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <excludedGroups>heavy</excludedGroups>
+    <!-- These tests wait for servers about as much as they compute. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <profiles>

@@ -18,11 +18,15 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 
 /** A command whose work the active run does, or else the command itself. */
 abstract class RequestCommand extends BaseCommand {
+  private static final Pattern LOOPBACK =
+      Pattern.compile("@(localhost|127(\\.\\d+){3}|\\[::1])(:\\d+)?(/|$)");
+
   @Mixin UrlOption url = new UrlOption();
 
   /** Set once the work has needed the source and nothing but the lake has named it. */
@@ -102,12 +106,36 @@ abstract class RequestCommand extends BaseCommand {
 
   private Source openSource(Settings settings, LakeSettings lake) {
     settings.requireHashKey();
-    if (url.value() != null || settings.namesSource()) {
-      return settings.source(url.value()).open(invocation().environment());
+    LakeStatus status = StatusReader.read(lake);
+    SourceSettings named =
+        url.value() != null || settings.namesSource()
+            ? settings.source(url.value())
+            : recordedIn(status, settings);
+    Source source = named.open(invocation().environment());
+    try {
+      String held = source.heldUntilTeardown();
+      if (held != null && source.retention(status.lakeId(), status.position()) == null) {
+        sayAtEnd(held); // The work makes it anew.
+      }
+      return source;
+    } catch (RuntimeException e) {
+      source.close();
+      throw e;
     }
-    SourceSettings source = settings.source(StatusReader.read(lake).source());
-    recorded = source;
-    return source.open(invocation().environment());
+  }
+
+  /**
+   * The lake does not know how TLS was set up, so a password must not cross a network on its word.
+   */
+  private SourceSettings recordedIn(LakeStatus status, Settings settings) {
+    if (!LOOPBACK.matcher(status.source()).find()) {
+      throw new LaketailException(
+          LaketailException.Kind.SETUP,
+          "No database is named. Add the URL of %s to the command, or set source.url."
+              .formatted(status.source()));
+    }
+    recorded = settings.source(status.source());
+    return recorded;
   }
 
   private LaketailException withOriginOfAddress(LaketailException failure, LakeSettings lake) {

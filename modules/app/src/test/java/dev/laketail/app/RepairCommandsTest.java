@@ -178,6 +178,26 @@ class RepairCommandsTest {
   }
 
   @Test
+  void otherSettingsDoNotRebuildATableUnasked() throws IOException {
+    settings("tables: {orders: {deletes: soft}}");
+    start(false);
+    settings("");
+
+    assertThat(expect(2, "verify").err()).contains("`deletes`", "rebuild orders");
+    assertThat(expect(2, "schema", "approve", "orders").err()).contains("`deletes`");
+    assertThat(csv("select count(*) from orders where not _deleted")).isEqualTo("3");
+  }
+
+  @Test
+  void aCommandThatMakesTheSlotAnewSaysSo() throws IOException {
+    start(false);
+    assertThat(expect(0, "verify").err()).doesNotContain("slot");
+    expect(0, "teardown", database.url());
+
+    assertThat(expect(0, "verify").err()).contains("keeps holding WAL");
+  }
+
+  @Test
   void anApprovalWithoutTheSourceLeavesItsRepairToTheNextRun() throws IOException {
     start(false);
     database.execute("alter table orders alter note type int using length(id)");

@@ -10,6 +10,7 @@ import dev.laketail.testkit.Spark;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -18,6 +19,7 @@ class PostgresHeapTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("heavy")
   void aTransactionOfFiveMillionRowsArrivesInOneCommit() throws Exception {
     try (PostgresServer server =
             PostgresServer.start(

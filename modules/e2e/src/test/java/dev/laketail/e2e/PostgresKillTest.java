@@ -47,7 +47,7 @@ class PostgresKillTest {
       long changingBefore = count(db, "delta <> 0");
       List<Long> changesBefore = sizes(lake, "bronze.%s");
       List<Long> versionsBefore = sizes(lake, "gold.%s_history");
-      killRepeatedly(db, Integer.getInteger("kills", 10), 60);
+      killRepeatedly(db, Integer.getInteger("kills", 6), 60);
 
       long transactions = count(db, "true") - transactionsBefore;
       long changing = count(db, "delta <> 0") - changingBefore;

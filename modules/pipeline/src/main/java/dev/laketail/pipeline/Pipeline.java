@@ -119,6 +119,11 @@ public final class Pipeline implements AutoCloseable {
                                     name.equals(plan.definition().name())
                                         || Selection.names(name, plan.table())))
             .toList();
+    for (BronzeTable table : bronze) {
+      plans.stream()
+          .filter(plan -> plan.definition().id().equals(table.definition().id()))
+          .forEach(plan -> Requests.requireSameSettings(lake, table.state(), plan));
+    }
     AtomicReference<Answer> answer = new AtomicReference<>();
     run(
         Upkeep.Mode.REQUEST,

@@ -8,6 +8,7 @@ import dev.laketail.lake.RunLock;
 import dev.laketail.pipeline.Answer.OfTable;
 import dev.laketail.pipeline.bronze.BronzeState;
 import dev.laketail.pipeline.bronze.BronzeTable;
+import dev.laketail.pipeline.derive.DeriveProgress;
 import dev.laketail.pipeline.derive.Deriver;
 import dev.laketail.pipeline.derive.Workshop;
 import dev.laketail.pipeline.repair.Mender;
@@ -98,6 +99,22 @@ public final class Requests {
       chosen.addAll(found);
     }
     return List.copyOf(chosen);
+  }
+
+  /** A command that was given no settings file must not derive a table again by the defaults. */
+  static void requireSameSettings(Lake lake, BronzeState state, TablePlan plan) {
+    String name = state.definition().name();
+    DeriveProgress silver = DeriveProgress.of(lake.table(lake.settings().silver(), name));
+    // If silver is behind, it is the schema that may have changed its rules.
+    if (silver != null
+        && state.stop() == null
+        && silver.batch() >= state.log().batch()
+        && !silver.rules().equals(plan.rules(state).fingerprint())) {
+      throw new LaketailException(
+          LaketailException.Kind.SETUP,
+          "%s was derived with another `key`, `deletes`, `history` or `partition_by`. Name the run's settings file with -c, or put these into effect with `laketail rebuild %s`."
+              .formatted(state.table(), name));
+    }
   }
 
   /** Takes those of a request's settings that a rebuild puts into effect. */
@@ -233,6 +250,9 @@ public final class Requests {
     TablePlan plan =
         plan(table.state(), TableSettings.of(table.state().table(), settings.tables()));
     boolean rebuilds = request.kind() == Request.Kind.REBUILD;
+    if (!rebuilds) {
+      requireSameSettings(workshop.lake(), table.state(), plan);
+    }
     List<SchemaChange> decided = rebuilds ? List.of() : Reviews.decide(table, request);
     Deriver deriver = new Deriver(table, plan::rules, workshop);
     try {

@@ -154,9 +154,27 @@ public final class Binlog {
         "The server or its binlog is no longer the one that laketail was reading.");
   }
 
+  /**
+   * Waits out the second in which a file was made, and returns that. A reset that makes a file of
+   * the same name afterwards can then be told by its time.
+   */
+  public long outwait(long created) {
+    long micros =
+        call(session -> session.query("SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', NOW(6))"))
+            .get(0)
+            .number(0);
+    if (micros / 1_000_000 == created) {
+      long end = System.nanoTime() + (1_000_000 - micros % 1_000_000) * 1000;
+      while (System.nanoTime() - end < 0) {
+        LockSupport.parkNanos(end - System.nanoTime());
+      }
+    }
+    return created;
+  }
+
   long created(String file) {
     try (Events events = glance(Place.startOf(file))) {
-      return events.created();
+      return outwait(events.created());
     }
   }
 

@@ -85,6 +85,10 @@ public final class BinlogStream implements LogStream {
     if (delivery == null) {
       unreportedBytes = 0;
       if (!groups.place().equals(reached)) {
+        if (!groups.place().file().equals(reached.file())) {
+          binlog.outwait(groups.created());
+          heardNanos = System.nanoTime();
+        }
         reached = groups.place();
         listener.reached(progress.at(reached, groups.created()));
       }
